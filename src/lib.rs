@@ -26,6 +26,7 @@ mod error;
 mod normalize;
 #[cfg(test)]
 mod seeded;
+mod simd;
 mod slug;
 
 #[cfg(feature = "analyzer")]
@@ -58,8 +59,6 @@ mod rules;
 mod safe;
 #[cfg(feature = "analyzer")]
 mod scan;
-#[cfg(feature = "analyzer")]
-mod simd;
 #[cfg(feature = "analyzer")]
 mod site;
 #[cfg(feature = "analyzer")]

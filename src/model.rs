@@ -95,6 +95,19 @@ pub enum Answer {
 impl Answer {
     #[inline(always)]
     pub fn of(status: u16) -> Answer {
+        // It is asked several times of each request, and no CPU could predict the branches.
+        const TABLE: [Answer; 512] = {
+            let (mut table, mut status) = ([Answer::Other; 512], 0);
+            while status < table.len() {
+                table[status] = Answer::by_rule(status as u16);
+                status += 1;
+            }
+            table
+        };
+        TABLE[usize::from(status).min(TABLE.len() - 1)]
+    }
+
+    const fn by_rule(status: u16) -> Answer {
         match status {
             200 | 206 | 304 => Answer::Live,
             // Apache says 300 when it has no such file, but knows of similar names.

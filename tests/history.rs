@@ -318,7 +318,7 @@ fn what_there_is_no_memory_for_is_counted_and_named() {
     let report = folder.findings("--max-memory 32MiB log");
     let limits = report["limits"].to_string();
     assert!(
-        limits.contains("the quietest 50 dead pages") && limits.contains("7 forms beyond"),
+        limits.contains("the quietest 5,050 dead pages") && limits.contains("7 forms beyond"),
         "{limits}"
     );
     assert_eq!(report["input"]["requests"], 30_107);

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const ORDER: &str = "seeded error normalize slug model words safe rules replace simd source format site \
+const ORDER: &str = "seeded error simd normalize slug model words safe rules replace source format site \
     agent tally scan state evidence findings fixes inspect redirects config report analysis";
 
 fn sources(folder: &Path) -> Vec<PathBuf> {

@@ -34,6 +34,8 @@ use crate::tally::{Counter, Filter, Tally};
 pub const DEFAULT_MEMORY: usize = 2 << 30;
 /// What `map` takes for each listed URL, as measured.
 const MEMORY_A_LISTED_URL: usize = 2 << 10;
+/// However large the sitemap, the logs get one part in this many of the memory.
+const LEAST_PART: usize = 4;
 const MAX_THREADS: usize = 1024;
 
 /// A config, checked, with the files that it names read.
@@ -111,7 +113,8 @@ impl Analyzer {
 
     /// What the sitemap has left.
     fn memory(&self) -> usize {
-        memory_of(&self.config).saturating_sub(self.sitemap.size())
+        let all = memory_of(&self.config);
+        all.saturating_sub(self.sitemap.cost()).max(all / LEAST_PART)
     }
 
     fn tally(&self) -> Tally {
@@ -213,7 +216,7 @@ impl Analyzer {
     pub fn map(&self, old: &[Listed], new: &[Listed], tally: Option<&Tally>) -> Result<Map> {
         let needed = (old.len() + new.len()) * MEMORY_A_LISTED_URL;
         if self.config.max_memory.is_some() && needed > self.memory() {
-            let needed = (needed + self.sitemap.size()).div_ceil(1 << 20);
+            let needed = (needed + self.sitemap.cost()).div_ceil(1 << 20);
             return Err(fail(format!("lists of this length need a --max-memory of {needed}MiB")));
         }
         let empty = self.tally();

@@ -48,7 +48,7 @@ impl Analyzer {
         };
         let filter = Filter { window: self.filter.window.in_whole_days(), ..self.filter.clone() };
         let mut tally = self.tally();
-        state.load(&mut tally, Some(&filter), self.pool.current_num_threads())?;
+        state.load(&mut tally, Some(&filter), &self.pool)?;
         self.pool.install(|| tally.follow_redirects())?;
         Ok(Evidence { tally, files, notes })
     }

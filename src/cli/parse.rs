@@ -20,7 +20,7 @@ struct Printer<'a> {
 }
 
 impl Consumer<'_> for Printer<'_> {
-    fn request(&mut self, request: &Request, _: u64) -> Result<(), Skip> {
+    fn request(&mut self, request: &Request, _: u64, _: &[u8]) -> Result<(), Skip> {
         let Analyzer { filter, rules, .. } = self.analyzer;
         if !filter.window.overlaps(request.time, request.time) {
             return Err(Skip::OutsideWindow);
@@ -33,7 +33,7 @@ impl Consumer<'_> for Printer<'_> {
         Ok(())
     }
 
-    fn pause(&mut self) -> Result<()> {
+    fn pause(&mut self, _: &[u8]) -> Result<()> {
         self.failure = io::stdout().write_all(&self.lines).err();
         self.lines.clear();
         self.failure.as_ref().map_or(Ok(()), |error| Err(fail(error)))

@@ -12,7 +12,7 @@ use super::scope::Scope;
 use super::sizes::steady_size;
 use crate::error::Result;
 use crate::model::Answer;
-use crate::tally::{Answers, Links, Name, Outline};
+use crate::tally::{Answers, Links, Name};
 
 #[derive(Debug, Clone)]
 pub struct Known {
@@ -35,10 +35,8 @@ pub fn of(index: usize, scope: &Scope) -> Result<HashMap<String, Known>> {
         scope.tally.site(name.head.origin) == site.name
             && (options.assets || !name.head.id.is_file())
     };
-    let was_wanted = |it: &Outline| it.summary.has(Answer::Live) || it.summary.landings > 0;
     let shares = scope.gather(
-        (Answers::ANY, is_wanted),
-        was_wanted,
+        (Answers::LIVE.and(Answers::LANDED), is_wanted),
         Links::All,
         |found: &mut Vec<_>, page| {
             let is_judged = !options.ignores(page) && !options.known.is_no_page(page.key);

@@ -33,11 +33,8 @@ pub fn under(
 ) -> Result<Vec<Vec<(Fate, String)>>> {
     let all = Vec::from_iter(patterns.iter().filter_map(|rule| rule.pattern()));
     let is_matched = |name: &Name| all.iter().any(|it| it.apply(path_of(name.url())).is_some());
-    let shares = scope.gather(
-        (Answers::UP, is_matched),
-        |_| true,
-        Links::Faulty,
-        |found: &mut Vec<_>, page| {
+    let shares =
+        scope.gather((Answers::UP, is_matched), Links::Faulty, |found: &mut Vec<_>, page| {
             let is_of_site =
                 |rule: &Rule| rule.site.as_deref().is_none_or(|site| site == page.site);
             for (at, rule) in patterns.iter().enumerate().filter(|it| is_of_site(it.1)) {
@@ -50,8 +47,7 @@ pub fn under(
                     found.extend(fate.map(|fate| (at, fate, form.url.to_owned())));
                 }
             }
-        },
-    )?;
+        })?;
     let mut all = vec![Vec::new(); patterns.len()];
     shares.into_iter().flatten().for_each(|(at, fate, url)| all[at].push((fate, url)));
     all.iter_mut().for_each(|own| own.sort_unstable());

@@ -213,7 +213,9 @@ fn is_plainly_live(outline: &Outline, scope: &Scope) -> bool {
         (form.url.len() == key.len() || selector(form.url, scope).is_none())
             && form.origin.https.is_some() == forms[0].origin.https.is_some()
     };
-    summary.answers == Answers::LIVE
+    let changes = scope.not_found().and(Answers::REDIRECTS).and(Answers::just(Answer::Forbidden));
+    summary.has(Answer::Live)
+        && !summary.answers.has(changes)
         && forms.len() < MAX_FORMS
         && forms.iter().all(stands_as_it_is)
         && !(summary.is_crawled && is_record(path_of(key)))
@@ -226,13 +228,15 @@ fn add_plain(outline: &Outline, live: &mut LiveWriter, scope: &Scope) -> Result<
         && !is_record(path_of(key));
     let Some(site) = scope.sites.index(outline.site).filter(|_| is_judged) else { return Ok(()) };
     // Of equals, the first.
-    let form = forms.iter().rev().max_by_key(|form| form.summary.hits).unwrap_or(&forms[0]);
-    let ([first, last], url) = (summary.times(), shown_url(form.url, key, scope));
+    let form = forms.iter().rev().max_by_key(|form| form.summary.live_hits).unwrap_or(&forms[0]);
+    let ([first, last], url) = (summary.live_times(), shown_url(form.url, key, scope));
     let page = LivePage {
-        live: Span { hits: summary.hits, first, last },
+        live: Span { hits: summary.live_hits, first, last },
         size: steady(form.summary.sizes),
         has_one_path: forms.len() == 1
-            || forms.iter().all(|it| path_of(it.url) == path_of(form.url)),
+            || forms
+                .iter()
+                .all(|it| it.summary.live_hits == 0 || path_of(it.url) == path_of(form.url)),
         ..LivePage { site, key, url: &url, ..LivePage::default() }
     };
     live.add(outline.id, &page, scope.tally)

@@ -49,21 +49,17 @@ impl Scope<'_> {
         Ok(shares.into_iter().flatten().collect())
     }
 
-    /// Visits the pages that have forms with one of these answers and a fitting name, if the
-    /// outline of those forms fits too. Returns each thread's result.
+    /// Visits the pages that have a form with one of these answers and a fitting name. Returns
+    /// each thread's result.
     pub fn gather<T: Default + Send>(
         &self,
         (answers, by_name): (Answers, impl Fn(&Name) -> bool + Sync),
-        by_outline: impl Fn(&Outline) -> bool + Sync,
         links: Links,
         visit: impl Fn(&mut T, &Page) + Sync,
     ) -> Result<Vec<T>> {
         each_partition(|own: &mut T, partition| {
-            let mut wanted = HashSet::new();
-            self.tally.outlines(partition, self.ask(links), (answers, &by_name), |outline| {
-                wanted.extend(by_outline(outline).then_some(outline.id));
-                Ok(())
-            })?;
+            let names = self.tally.names_with(partition, answers)?;
+            let wanted = names.iter().filter(&by_name).map(|name| name.head.page).collect();
             self.pages(partition, links, &wanted, |page| {
                 visit(own, page);
                 Ok(())

@@ -90,7 +90,7 @@ impl Conduct {
         let streams: &[Stream] = if stays.is_empty() { &[] } else { &[Stream::Files] };
         let browsing = each_partition(|own: &mut HashSet<Stay>, partition| {
             tally.rows(partition, streams, |row| {
-                if stays.contains(&stay(row)) && row.marks.has(Marks::LOADED) {
+                if row.marks.has(Marks::LOADED) && stays.contains(&stay(row)) {
                     own.insert(stay(row));
                 }
             })

@@ -50,7 +50,10 @@ impl<'a> Scope<'a> {
         let sites = Sites::read(tally, options);
         let shares = each_partition(|own: &mut Gathered, partition| {
             let ask = Ask { streams: &[Stream::Posts], ..Ask::default() };
-            let posted = tally.pages_with(partition, Subject::Post, Answers::ANY)?;
+            let posted = match tally.has_rows(partition, Stream::Posts) {
+                true => tally.pages_with(partition, Subject::Post, Answers::ANY)?,
+                false => HashSet::new(),
+            };
             tally.pages(partition, ask, &posted, |page| {
                 own.posts.add(page);
                 Ok(())

@@ -13,6 +13,8 @@ use crate::site::{read_sitemaps, rule_matches};
 /// The sitemap may take this share of the memory, and no more than its offsets can count.
 const MAX_SHARE: f64 = 0.6;
 const SIZES: Range<usize> = 16 << 20..1 << 31;
+/// In bytes, as measured.
+const WORK_AN_ENTRY: usize = 80;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Entry<'a> {
@@ -101,8 +103,13 @@ impl Sitemap {
     }
 
     /// In bytes.
-    pub fn size(&self) -> usize {
+    fn size(&self) -> usize {
         self.text.len() + self.entries.len() * (size_of::<Packed>() + size_of::<u32>())
+    }
+
+    /// The memory that it adds to a run, in which each entry may be a successor.
+    pub fn cost(&self) -> usize {
+        self.size() + self.entries.len() * WORK_AN_ENTRY
     }
 
     pub fn sites(&self) -> &[String] {

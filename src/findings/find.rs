@@ -17,6 +17,7 @@ use super::variants::{self, Group, Groups, Variant, Verdict};
 use super::{limits, outages, patterns, successors};
 use crate::error::Result;
 use crate::evidence::Scope;
+use crate::evidence::live::LivePages;
 
 kinds! {
     struct Kept {
@@ -31,8 +32,19 @@ kinds! {
 }
 
 pub fn find(scope: &Scope) -> Result<Findings> {
-    let (kept, live): (Kept, _) = gather(scope)?;
-    let (live, memory) = (&live, scope.options.memory);
+    let (mut kept, live): (Kept, _) = gather(scope)?;
+    let waste = std::mem::take(&mut kept.waste);
+    // These need no other finding, and keep the cores busy while the rest is sorted.
+    let apart = || Ok((outages::find(scope)?, waste.notices(scope)?));
+    let (findings, apart): (_, Result<_>) = rayon::join(|| of_pages(kept, &live, scope), apart);
+    let (mut findings, (outages, waste)) = (findings?, apart?);
+    findings.notices.extend(waste);
+    findings.notices.sort_by_key(|notice| notice.kind);
+    Ok(Findings { outages, ..findings })
+}
+
+fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
+    let memory = scope.options.memory;
     let (mut dead, dead_cut) = kept.dead.dead.finish(memory);
     let (unlinked, unlinked_cut) = kept.dead.unlinked.finish(memory);
     dead.extend(unlinked);
@@ -74,9 +86,7 @@ pub fn find(scope: &Scope) -> Result<Findings> {
     let is_known_dead = |site: usize, url: &str| {
         known_dead.contains(&(&*scope.sites.all[site].name, &*scope.options.rules.key(url).0))
     };
-    let mut notices = notices::gather(faults, is_known_dead, scope);
-    notices.extend(kept.waste.notices(scope)?);
-    notices.sort_by_key(|notice| notice.kind);
+    let notices = notices::gather(faults, is_known_dead, scope);
     drop((preferred, known_dead));
 
     let moves = dead::moves(&broken, &missing);
@@ -103,7 +113,7 @@ pub fn find(scope: &Scope) -> Result<Findings> {
         broken,
         missing,
         spikes,
-        outages: outages::find(scope)?,
+        outages: Vec::new(),
         notices,
         crawlers: scope.sites.crawlers(),
         probes,

@@ -40,8 +40,9 @@ pub fn gather<'a, T: Gather>(scope: &Scope<'a>) -> Result<(T, LivePages<'a>)> {
             Ok(())
         })
     })?;
-    let mut all = T::default();
-    shares.into_iter().for_each(|share| all.merge(share, scope));
+    let mut shares = shares.into_iter();
+    let mut all = shares.next().unwrap_or_default();
+    shares.for_each(|share| all.merge(share, scope));
     Ok((all, live))
 }
 

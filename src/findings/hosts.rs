@@ -10,14 +10,14 @@ use crate::evidence::fate::UPGRADE;
 use crate::evidence::history::History;
 use crate::model::Answer;
 use crate::normalize::Difference;
-use crate::tally::{Answers, Form, Links, Name, Outline, Page};
+use crate::tally::{Answers, Form, Links, Name, Outline, Page, each_partition};
 
 /// That nobody has asked the other host for a page says something only if this many use it.
 const MIN_USERS: u64 = 10;
 
-/// By site and host, the first such URL.
+/// By host, the first such URL.
 #[derive(Debug, Clone, Default)]
-pub struct HostOnly(HashMap<(String, String), String>);
+pub struct HostOnly(HashMap<String, String>);
 
 impl HostOnly {
     pub fn find(variants: &[Variant], scope: &Scope) -> Result<HostOnly> {
@@ -28,41 +28,46 @@ impl HostOnly {
         if hosts.is_empty() {
             return Ok(HostOnly::default());
         }
-        // Only the forms on those hosts, and those that are not found on another.
-        let may_show = |name: &Name| {
-            scope.tally.answers(name.head.id).has(scope.not_found())
-                || hosts.contains(&*scope.tally.origin(name.head.origin).host)
-        };
         let may_be = |outline: &Outline| {
             let all = outline.summary;
             all.has(Answer::Live) && (all.hits >= MIN_USERS || scope.has_gone(outline))
                 || all.has(Answer::Other)
         };
         let answers = Answers::LIVE.and(Answers::OTHER).and(scope.not_found());
-        let shares = scope.gather(
-            (answers, may_show),
-            may_be,
-            Links::None,
-            |own: &mut HostOnly, page| {
-                for form in page.forms.iter().filter(|form| is_only_here(form, page, scope)) {
-                    own.add((page.site.to_owned(), form.host.to_owned()), form.url);
+        let shares = each_partition(|own: &mut HostOnly, partition| {
+            // The forms that would be the first on those hosts, and those that are not found.
+            let may_show = |name: &Name| {
+                let host = &*scope.tally.origin(name.head.origin).host;
+                scope.tally.answers(name.head.id).has(scope.not_found())
+                    || hosts.contains(host) && own.get(host).is_none_or(|first| name.url() < first)
+            };
+            let mut wanted = HashSet::new();
+            scope.tally.outlines(partition, scope.ask(Links::None), (answers, may_show), |it| {
+                wanted.extend(may_be(it).then_some(it.id));
+                Ok(())
+            })?;
+            scope.pages(partition, Links::None, &wanted, |page| {
+                let forms = page.forms.iter().filter(|form| hosts.contains(form.host));
+                for form in forms.filter(|form| is_only_here(form, page, scope)) {
+                    own.add(form.host.to_owned(), form.url);
                 }
-            },
-        )?;
+                Ok(())
+            })
+        })?;
         let mut all = HostOnly::default();
         shares.into_iter().flat_map(|share| share.0).for_each(|(host, url)| all.add(host, &url));
         Ok(all)
     }
 
-    fn add(&mut self, host: (String, String), url: &str) {
+    fn add(&mut self, host: String, url: &str) {
         let first = self.0.entry(host).or_insert_with(|| url.to_owned());
         if url < first.as_str() {
             *first = url.to_owned();
         }
     }
 
-    pub fn get(&self, site: &Option<String>, host: &str) -> Option<&str> {
-        self.0.get(&(site.clone().unwrap_or_default(), host.to_owned())).map(|url| &**url)
+    pub fn get(&self, host: &str) -> Option<&str> {
+        self.0.get(host).map(|url| &**url)
     }
 }
 

@@ -109,10 +109,12 @@ fn failures(suspects: &[Suspects], scope: &Scope) -> Result<HashMap<Place, Failu
         return Ok(all);
     }
     let shares = each_partition(|own: &mut HashMap<Place, Failures>, partition| {
-        let mut sites = vec![None; tally.form_count(partition)];
-        tally.heads(partition, |it| {
-            sites[it.id.ordinal()] = scope.sites.index(tally.site(it.origin))
-        })?;
+        let mut sites = vec![Some(0); tally.form_count(partition)];
+        if scope.sites.all.len() > 1 {
+            tally.heads(partition, |it| {
+                sites[it.id.ordinal()] = scope.sites.index(tally.site(it.origin))
+            })?;
+        }
         tally.rows(partition, &[Stream::Failures, Stream::Others], |row| {
             let time = row.time();
             let counts = row.marks.has(Marks::TOTAL) && scope.sites.window.overlaps(time, time);

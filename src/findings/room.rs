@@ -4,7 +4,7 @@
 use std::cmp::{Ordering, Reverse};
 
 /// However little memory there is.
-const MIN_KEPT: usize = 10_000;
+const MIN_KEPT: usize = 5_000;
 
 pub trait Ranked {
     /// One is kept for so many bytes of memory. It needs under half of that by the end of the run.
@@ -36,9 +36,10 @@ impl<T: Ranked> Shortened<T> {
         }
     }
 
-    pub fn merge(&mut self, other: Shortened<T>, memory: usize) {
+    pub fn merge(&mut self, mut other: Shortened<T>, memory: usize) {
         self.dropped += other.dropped;
-        self.add(other.items, memory);
+        self.items.append(&mut other.items);
+        self.shorten(memory);
     }
 
     /// The items, and how many were dropped.

@@ -100,7 +100,7 @@ fn of_host(fix: &Fix, findings: &Findings) -> Option<Rule> {
     let hold = Hold::of_host([served(&from), served(&to)], on(&to).iter().any(goes_back));
     let rule = Rule { hold, ..Rule::new(&from, &to, Source::Host(from.clone())) };
     let mut rule = rule.for_finding(&fix.site, &first.id, "both hosts serve the same pages".into());
-    if let Some(url) = findings.host_only.get(&fix.site, &from) {
+    if let Some(url) = findings.host_only.get(&from) {
         rule.hold_back(Hold::OnlyOnThisHost, Some(url));
     }
     (is_name && served(&from) > 0).then_some(rule)

@@ -20,11 +20,8 @@ pub fn live_pages(scope: &Scope) -> Result<Vec<String>> {
     let options = scope.options;
     let is_page =
         |name: &Name| !name.head.id.is_file() && !options.known.is_conventional(name.key());
-    let shares = scope.gather(
-        (Answers::LIVE, is_page),
-        |_| true,
-        Links::None,
-        |urls: &mut Vec<String>, page| {
+    let shares =
+        scope.gather((Answers::LIVE, is_page), Links::None, |urls: &mut Vec<String>, page| {
             let form = crate::evidence::page::busiest(page, Answer::Live);
             if is_live(form) && !options.ignores(page) {
                 let scheme = if form.https == Some(false) { "http" } else { "https" };
@@ -35,8 +32,7 @@ pub fn live_pages(scope: &Scope) -> Result<Vec<String>> {
                 };
                 urls.push(origin + &options.rules.run(form.url, Differences::TAGS).0);
             }
-        },
-    )?;
+        })?;
     let mut urls = shares.concat();
     urls.sort_unstable();
     urls.dedup();

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_encode_byte;
 
+use crate::simd;
+
 const fn is_unreserved(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'~')
 }
@@ -23,14 +25,18 @@ pub const fn must_escape(byte: u8) -> bool {
 /// Whether `text` has an escape, or a byte that needs one.
 #[inline]
 pub fn has_escapable(text: &str) -> bool {
-    text.bytes().fold(false, |any, byte| any | must_escape(byte) | (byte == b'%'))
+    let text = text.as_bytes();
+    // A tilde is all that the quick test mistakes.
+    simd::strays(b'!', b'z', *b"\"<>\\^`%", text)
+        && text.iter().any(|&byte| must_escape(byte) || byte == b'%')
 }
 
 /// Whether `faults` would find any.
 pub fn has_fault(text: &str) -> bool {
     let is_needless = |at: usize| escape_at(&text.as_bytes()[at..]).is_none_or(is_unreserved);
-    text.bytes().fold(false, |any, byte| any | must_escape(byte))
-        || memchr::memchr_iter(b'%', text.as_bytes()).any(is_needless)
+    has_escapable(text)
+        && (text.bytes().fold(false, |any, byte| any | must_escape(byte))
+            || memchr::memchr_iter(b'%', text.as_bytes()).any(is_needless))
 }
 
 /// The byte that an escape at the start of `bytes` stands for.
@@ -69,7 +75,7 @@ pub fn spell(target: &[u8]) -> String {
 pub fn spelled(target: &[u8]) -> Cow<'_, str> {
     let mut text = str::from_utf8(target).map_or_else(|_| to_text(target).into(), Cow::from);
     let mut from = 0;
-    while let Some(at) = memchr::memchr(b'%', &text.as_bytes()[from..]).map(|at| from + at) {
+    while let Some(at) = simd::find([b'%'], &text.as_bytes()[from..]).map(|at| from + at) {
         let escape = &text.as_bytes()[at..];
         if escape_at(escape).is_some() && escape[1..3].iter().any(u8::is_ascii_lowercase) {
             text.to_mut()[at..at + 3].make_ascii_uppercase();

@@ -169,6 +169,9 @@ impl Rules {
     /// How two targets of one page differ: the steps without which they would stay apart.
     pub fn compare(&self, one: &str, other: &str) -> Differences {
         let mut differs = Differences::default();
+        if one == other {
+            return differs;
+        }
         for step in self.key(one).1.union(self.key(other).1).iter() {
             let apart = if step == Difference::Encoding {
                 // The other steps cannot see through escapes without this one.

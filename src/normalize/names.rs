@@ -80,7 +80,7 @@ pub struct Extensions {
 
 /// A byte's high bit is set where `word` has `byte`.
 #[inline(always)]
-fn bytes_equal(word: u64, byte: u8) -> u64 {
+pub(super) fn bytes_equal(word: u64, byte: u8) -> u64 {
     const LOW: u64 = 0x7F7F_7F7F_7F7F_7F7F;
     let other = word ^ u64::from_ne_bytes([byte; 8]);
     !((other & LOW).wrapping_add(LOW) | other | LOW)

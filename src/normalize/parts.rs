@@ -1,5 +1,7 @@
 //! Cuts URLs into parts without resolving or re-encoding them, which would erase the evidence.
 
+use crate::simd;
+
 /// The parts of `scheme://authority/target`.
 #[derive(Debug, Clone, Copy)]
 pub struct Absolute<'a> {
@@ -22,7 +24,7 @@ pub fn split_absolute(url: &[u8]) -> Option<Absolute<'_>> {
         [b':', b'/', b'/', rest @ ..] => (false, rest),
         _ => return None,
     };
-    let end = memchr::memchr3(b'/', b'?', b'#', rest).unwrap_or(rest.len());
+    let end = simd::find(*b"/?#", rest).unwrap_or(rest.len());
     Some(Absolute { https, authority: &rest[..end], target: &rest[end..] })
 }
 
@@ -51,47 +53,26 @@ pub fn host_name(authority: &[u8]) -> String {
 
 /// The path, and the query if there is a `?`.
 pub fn split_query(target: &str) -> (&str, Option<&str>) {
-    memchr::memchr(b'?', target.as_bytes())
+    simd::find([b'?'], target.as_bytes())
         .map_or((target, None), |at| (&target[..at], Some(&target[at + 1..])))
-}
-
-/// The first `byte` in `text`, eight bytes at a time. For a few bytes, memchr's call costs more.
-#[inline(always)]
-pub fn find(byte: u8, text: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    let (words, rest) = text.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        let other = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
-        let found = other.wrapping_sub(ONES) & !other & (ONES << 7);
-        if found != 0 {
-            return Some(8 * index + found.trailing_zeros() as usize / 8);
-        }
-    }
-    rest.iter().position(|&other| other == byte).map(|at| 8 * words.len() + at)
 }
 
 /// The parts of a query between its `&`s.
 #[inline(always)]
 pub fn pairs(query: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let mut rest = Some(query);
-    std::iter::from_fn(move || {
-        let text = rest?;
-        let end = find(b'&', text);
-        rest = end.map(|end| &text[end + 1..]);
-        Some(&text[..end.unwrap_or(text.len())])
-    })
+    simd::split(b'&', query)
 }
 
 #[inline(always)]
 pub fn param_name(pair: &[u8]) -> &[u8] {
-    &pair[..find(b'=', pair).unwrap_or(pair.len())]
+    &pair[..simd::find([b'='], pair).unwrap_or(pair.len())]
 }
 
 /// Whether a segment is empty or starts with a dot.
 #[inline]
 pub fn has_odd_segment(path: &[u8]) -> bool {
-    let neighbours = path.iter().zip(path.iter().skip(1));
-    neighbours.fold(false, |any, (&a, &b)| any | (a == b'/') & ((b == b'/') | (b == b'.')))
+    let mut segments = simd::split(b'/', path.strip_suffix(b"/").unwrap_or(path)).skip(1);
+    segments.any(|segment| matches!(segment, [] | [b'.', ..]))
 }
 
 /// A target without its query.
@@ -110,10 +91,13 @@ pub fn extension(path: &[u8]) -> Option<&[u8]> {
 
 /// Whether the path ends in the extension of a document, as `/a.html` does and `/go1.2` does not.
 pub fn is_document(path: &str) -> bool {
-    const DOCUMENTS: &str = "html htm shtml xhtml php asp aspx jsp cfm cgi pl do md txt xml rss \
-        atom json pdf doc docx xls xlsx ppt pptx csv zip gz tgz";
+    const DOCUMENTS: &[&str] = &[
+        "html", "htm", "shtml", "xhtml", "php", "asp", "aspx", "jsp", "cfm", "cgi", "pl", "do",
+        "md", "txt", "xml", "rss", "atom", "json", "pdf", "doc", "docx", "xls", "xlsx", "ppt",
+        "pptx", "csv", "zip", "gz", "tgz",
+    ];
     extension(path.as_bytes()).is_some_and(|extension| {
-        DOCUMENTS.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(extension))
+        DOCUMENTS.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(extension))
     })
 }
 

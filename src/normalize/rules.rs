@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use globset::{GlobBuilder, GlobSet};
 
 use super::names::{Extensions, Names};
-use super::parts::{find, has_odd_segment, pairs, param_name, split_query};
+use super::parts::{has_odd_segment, pairs, param_name, split_query};
 use super::run::Run;
 use super::{Case, Difference, Differences, Policy, TrailingSlash, escapes};
 use crate::error::{About, Result, fail};
+use crate::simd;
 
 #[derive(Debug, Clone)]
 pub struct Rules {
@@ -134,7 +135,7 @@ impl Rules {
         let (path, query) = split_query(target);
         let is_kept = |pair: &str| {
             self.sections.is_empty()
-                && find(b'&', pair.as_bytes()).is_none()
+                && simd::find([b'&'], pair.as_bytes()).is_none()
                 && self.step_for_pair(pair, None).is_none()
                 && !escapes::has_fault(pair)
         };
@@ -162,7 +163,7 @@ impl Rules {
     /// The same for a whole target.
     pub fn is_static_target(&self, target: &str) -> bool {
         let target = target.as_bytes();
-        self.is_static(&target[..memchr::memchr2(b'?', b';', target).unwrap_or(target.len())])
+        self.is_static(&target[..simd::find(*b"?;", target).unwrap_or(target.len())])
     }
 
     /// The directory, with its slash, if the path ends in an index file.

@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
+use super::names::bytes_equal;
 use super::parts::{self, is_document, split_query};
 use super::{Difference, Differences, Rules, TrailingSlash, escapes};
+use crate::simd;
 
 /// One step can uncover work for an earlier one: the Kelvin sign lowercases to `k`, and a Greek
 /// question mark composes to `;`. No input is known to need more than three rounds.
@@ -67,7 +69,7 @@ impl<'a> Run<'a> {
         self.takes(Difference::Encoding, || recodes && escapes::has_fault(sent));
         path.clear();
         path.push_str(&if recodes { Cow::Owned(escapes::readable(sent)) } else { sent.into() });
-        let has_params = path.as_bytes().contains(&b';');
+        let has_params = simd::find([b';'], path.as_bytes()).is_some();
         if has_params {
             self.apply(Difference::SessionId, path, |path| without_sessions(path, rules));
         }
@@ -175,13 +177,10 @@ struct Pair<'a> {
 impl<'a> Pair<'a> {
     #[inline]
     fn new(text: &'a str) -> Pair<'a> {
-        let name = parts::param_name(text.as_bytes()).len().min(8);
-        let start = match text.as_bytes().first_chunk() {
-            Some(word) => u64::from_be_bytes(*word) & !u64::MAX.unbounded_shr(8 * name as u32),
-            None => {
-                (0..name).fold(0, |word, at| word | u64::from(text.as_bytes()[at]) << (56 - 8 * at))
-            }
-        };
+        let short = || text.bytes().rfold(0, |word, byte| word << 8 | u64::from(byte));
+        let word = text.as_bytes().first_chunk().map_or_else(short, |it| u64::from_le_bytes(*it));
+        let name_bits = bytes_equal(word, b'=').trailing_zeros() & !7;
+        let start = (word & !u64::MAX.unbounded_shl(name_bits)).swap_bytes();
         Pair { text, start }
     }
 

@@ -155,7 +155,8 @@ fn drop_needless_queries(rules: &mut Vec<Rule>, habits: Habits) {
 
 /// The answers that patterns give to the URL of an exact rule.
 fn by_patterns(set: &RuleSet, rule: &Rule) -> impl Iterator<Item = Reply> {
-    let replies = if rule.is_exact() { set.replies(&rule.from) } else { Vec::new() };
+    let may_match = rule.is_exact() && set.patterns().next().is_some();
+    let replies = if may_match { set.replies(&rule.from) } else { Vec::new() };
     replies.into_iter().filter(|reply| !set.rules[reply.rule].is_exact())
 }
 

@@ -127,6 +127,9 @@ impl<'a> RuleSet<'a> {
 
     /// The answer of each rule that matches, in the order in which they are tried.
     pub fn replies(&self, target: &str) -> Vec<Reply> {
+        if self.exact.is_empty() && self.patterns.is_empty() {
+            return Vec::new();
+        }
         let (path, query) = split_query(target);
         let query = query.unwrap_or_default();
         let find = |key| self.exact.get(&key).copied();
@@ -138,7 +141,7 @@ impl<'a> RuleSet<'a> {
         let decoded = decoded.and_then(|path| find(self.habits.key(&Source::Path(path))));
         let for_path = find(self.habits.key_as_sent(Rank::Raw, path)).into_iter().chain(decoded);
         let for_path = for_path.map(|rule| self.reply(rule, &self.rules[rule].to, query));
-        let path = upper_hex(path);
+        let path = if self.patterns.is_empty() { String::new() } else { upper_hex(path) };
         let patterns = self.patterns_before(&path).into_iter().filter_map(|rule| {
             Some(self.reply(rule, &self.rules[rule].pattern()?.apply(&path)?, query))
         });

@@ -40,11 +40,11 @@ pub trait Consumer<'a> {
     /// The next requests are from `input`.
     fn begin(&mut self, _input: &'a Input) {}
 
-    /// `line` is its number in its input.
-    fn request(&mut self, request: &Request, line: u64) -> Result<(), Skip>;
+    /// `line` is its number in its input, and `chunk` has that line.
+    fn request(&mut self, request: &Request, line: u64, chunk: &[u8]) -> Result<(), Skip>;
 
     /// Called after each chunk. An error ends the scan.
-    fn pause(&mut self) -> Result<()>;
+    fn pause(&mut self, chunk: &[u8]) -> Result<()>;
 }
 
 impl<'a> Consumer<'a> for Counter<'a> {
@@ -53,12 +53,12 @@ impl<'a> Consumer<'a> for Counter<'a> {
     }
 
     #[inline(always)]
-    fn request(&mut self, request: &Request, line: u64) -> Result<(), Skip> {
-        self.count(request, line)
+    fn request(&mut self, request: &Request, line: u64, chunk: &[u8]) -> Result<(), Skip> {
+        self.count(request, line, chunk)
     }
 
-    fn pause(&mut self) -> Result<()> {
-        self.check()
+    fn pause(&mut self, chunk: &[u8]) -> Result<()> {
+        self.end(chunk)
     }
 }
 
@@ -111,19 +111,21 @@ impl<'a> Work<'a> {
             self.queue.give_back(read.map(|(_, reader)| reader).filter(|_| !chunk.is_last));
 
             consumer.begin(task.input);
+            let text = &buffer[..chunk.length];
             let mut sink = ChunkSink {
                 consumer,
+                text,
                 outcome,
                 first_line: chunk.first_line,
                 span: (Seconds::MAX, Seconds::MIN),
                 line: chunk.first_line,
                 remembers: self.scan.remember,
             };
-            lines.read(&buffer[..chunk.length], &mut chunk.context, &mut sink);
+            lines.read(text, &mut chunk.context, &mut sink);
             let part =
                 Outcome { span: (sink.outcome.requests > 0).then_some(sink.span), ..sink.outcome };
             self.outcomes[index].lock().unwrap_or_else(PoisonError::into_inner).absorb(part);
-            consumer.pause().inspect_err(|_| self.queue.abandon())?;
+            consumer.pause(text).inspect_err(|_| self.queue.abandon())?;
             last = Some(index);
         }
         Ok(())
@@ -170,6 +172,7 @@ impl<'a> Work<'a> {
 
 struct ChunkSink<'c, C> {
     consumer: &'c mut C,
+    text: &'c [u8],
     outcome: Outcome,
     first_line: u64,
     span: (Seconds, Seconds),
@@ -181,7 +184,7 @@ struct ChunkSink<'c, C> {
 impl<'a, C: Consumer<'a>> Sink for ChunkSink<'_, C> {
     #[inline(always)]
     fn request(&mut self, request: &Request) -> Result<(), Skip> {
-        self.consumer.request(request, self.line)?;
+        self.consumer.request(request, self.line, self.text)?;
         if self.remembers {
             self.outcome.digest.add(request, self.line);
         }

@@ -117,7 +117,7 @@ impl Reader {
         };
         let (lines, may_have_directive) = simd::fastest(
             #[inline(always)]
-            |cpu| simd::census(cpu, b'\n', b'#', text),
+            |_| simd::census(b'\n', b'#', text),
         );
         self.lines += lines as u64;
         if let Some(context) = self.context.as_mut().filter(|_| may_have_directive) {

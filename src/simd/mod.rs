@@ -24,9 +24,7 @@ fn matches<const N: usize>(needles: [u8; N], block: &[u8; LANES]) -> u32 {
 /// The first of `needles` in `text`.
 #[inline(always)]
 pub fn find<const N: usize>(needles: [u8; N], text: &[u8]) -> Option<usize> {
-    let Some(last) = text.last_chunk() else {
-        return text.iter().position(|byte| needles.contains(byte));
-    };
+    let Some(last) = text.last_chunk() else { return find_short(needles, text) };
     for (index, block) in text.as_chunks().0.iter().enumerate() {
         let found = matches(needles, block);
         if found != 0 {
@@ -35,6 +33,39 @@ pub fn find<const N: usize>(needles: [u8; N], text: &[u8]) -> Option<usize> {
     }
     let found = matches(needles, last);
     (found != 0).then(|| text.len() - LANES + found.trailing_zeros() as usize)
+}
+
+/// For less than sixteen bytes.
+#[inline(always)]
+fn find_short<const N: usize>(needles: [u8; N], text: &[u8]) -> Option<usize> {
+    let Some((first, last)) = text.first_chunk::<8>().zip(text.last_chunk::<8>()) else {
+        return text.iter().position(|byte| needles.contains(byte));
+    };
+    let both = u128::from(u64::from_le_bytes(*first)) | u128::from(u64::from_le_bytes(*last)) << 64;
+    let found = matches(needles, &both.to_le_bytes());
+    let found = found & 0xFF | (found >> 8) << (text.len() - 8);
+    (found != 0).then(|| found.trailing_zeros() as usize)
+}
+
+/// The parts of `text` between each `needle`.
+#[inline(always)]
+pub fn split(needle: u8, text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    // A bit for each needle among the sixteen bytes from `at` on.
+    let block = move |at: usize| match (text[at..].first_chunk(), text.last_chunk()) {
+        (Some(block), _) => matches([needle], block),
+        (None, Some(last)) => matches([needle], last) >> (at + LANES - text.len()),
+        _ => text.iter().rfold(0, |found, &byte| found << 1 | u32::from(byte == needle)),
+    };
+    let (mut start, mut at, mut found) = (0, 0, block(0));
+    std::iter::from_fn(move || {
+        while found == 0 && at + LANES < text.len() {
+            at += LANES;
+            found = block(at);
+        }
+        let end = if found == 0 { text.len() } else { at + found.trailing_zeros() as usize };
+        found &= found.wrapping_sub(1);
+        text.get(std::mem::replace(&mut start, end + 1)..end)
+    })
 }
 
 /// Whether `text` has one of `needles`, or a byte outside `low..=high`.
@@ -125,15 +156,23 @@ pub fn positions<'a, const N: usize, const STRIDE: usize>(
 
 /// How many times `text` has `counted`, and whether it has `sought`.
 #[inline(always)]
-pub fn census(cpu: Cpu, counted: u8, sought: u8, text: &[u8]) -> (usize, bool) {
-    let (blocks, rest) = text.as_chunks();
+pub fn census(counted: u8, sought: u8, text: &[u8]) -> (usize, bool) {
+    // Counts that fit in a byte let the compiler handle a whole register of them at once.
+    const WIDTH: usize = 64;
+    let (blocks, rest) = text.as_chunks::<WIDTH>();
     let mut count = rest.iter().filter(|&&byte| byte == counted).count();
-    let mut found = u64::from(rest.contains(&sought));
-    for block in blocks {
-        count += cpu.matches([counted], block).count_ones() as usize;
-        found |= cpu.matches([sought], block);
+    let mut found = [0u8; WIDTH];
+    for blocks in blocks.chunks(u8::MAX.into()) {
+        let mut counts = [0u8; WIDTH];
+        for block in blocks {
+            for at in 0..WIDTH {
+                counts[at] += u8::from(block[at] == counted);
+                found[at] |= u8::from(block[at] == sought).wrapping_neg();
+            }
+        }
+        count += counts.into_iter().map(usize::from).sum::<usize>();
     }
-    (count, found != 0)
+    (count, found != [0; WIDTH] || rest.contains(&sought))
 }
 
 #[cfg(test)]
@@ -151,9 +190,10 @@ mod tests {
             let all: Vec<u32> = (0..text.len() as u32).filter(|&at| needles.contains(&text[at as usize])).collect();
             for cpu in [Cpu::PORTABLE, fastest(|cpu| cpu)] {
                 prop_assert_eq!(positions::<2, 4>(cpu, needles, text, &mut Vec::new()).to_vec(), all.clone());
-                let newlines = text.iter().filter(|&&byte| byte == b'\n').count();
-                prop_assert_eq!(census(cpu, b'\n', b' ', text), (newlines, text.contains(&b' ')));
             }
+            let newlines = text.iter().filter(|&&byte| byte == b'\n').count();
+            prop_assert_eq!(census(b'\n', b' ', text), (newlines, text.contains(&b' ')));
+            prop_assert!(split(b'"', text).eq(text.split(|&byte| byte == b'"')));
             prop_assert_eq!(find(needles, text), all.first().map(|&at| at as usize));
             prop_assert_eq!(strays(b'a', b'z', [b'q'], text), text.iter().any(|&b| !b.is_ascii_lowercase() || b == b'q'));
             let mut other = text.to_vec();

@@ -29,9 +29,10 @@ pub fn text<'r>(row: &'r Row, column: usize) -> rusqlite::Result<&'r str> {
 }
 
 /// From the label, the host and the scheme, which start at `column`.
-pub fn origin(row: &Row, column: usize) -> rusqlite::Result<Origin> {
-    let https = value(&SCHEMES, row, column + 2)?;
-    Ok(Origin { label: row.get(column)?, host: row.get(column + 1)?, https })
+pub fn read_origin(row: &Row, column: usize, origin: &mut Origin) -> rusqlite::Result<()> {
+    text(row, column)?.clone_into(&mut origin.label);
+    text(row, column + 1)?.clone_into(&mut origin.host);
+    value(&SCHEMES, row, column + 2).map(|https| origin.https = https)
 }
 
 pub fn crawler(name: &str) -> Result<Crawler, Fault> {

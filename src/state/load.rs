@@ -1,13 +1,15 @@
 //! Reads a state into a tally.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashMap;
+use rayon::prelude::*;
 use rusqlite::Connection;
 
 use super::Fault;
 use super::block::Unpacker;
-use super::columns::{SUBJECTS, crawler, origin, text, value};
+use super::columns::{SUBJECTS, crawler, read_origin, text, value};
 use crate::agent::Crawler;
 use crate::error::{Result, fail};
 use crate::model::Window;
@@ -19,6 +21,9 @@ use crate::tally::{Writer, link_text, spelling};
 const MEMORY_A_FORM: usize = 128;
 /// A link takes a quarter of this.
 const MEMORY_A_LINK: usize = 96;
+/// A thread takes this many at a time, so that all threads end together.
+const FORMS_A_TURN: usize = 1 << 14;
+const BLOCKS_A_TURN: usize = 4;
 
 /// Names what a state holds, for one thread's part of a tally.
 pub struct Loader<'a> {
@@ -93,23 +98,21 @@ pub fn load(
     let blocks = select.query_map([window.since, window.until], |row| row.get(0))?;
     let blocks: Vec<i64> = blocks.collect::<Result<_, _>>()?;
     drop(select);
-    let (mut start, shares) = (0, threads.len());
+    let mut start = 0;
     while start <= u32::MAX.into() {
         let limit = start + (tally.memory() / MEMORY_A_FORM) as i64;
         let sql = "SELECT (SELECT max(id) FROM forms WHERE id < ?1), (SELECT min(id) FROM forms WHERE id >= ?1)";
         let (last, next): (Option<i64>, Option<i64>) =
             threads[0].0.query_row(sql, [limit], |row| Ok((row.get(0)?, row.get(1)?)))?;
         let mut forms = vec![Stored::Missing; (last.unwrap_or(0) + 1 - start).max(1) as usize];
-        let step = forms.len().div_ceil(shares);
-        let parts = forms.chunks_mut(step).zip((start..).step_by(step));
+        let parts = forms.chunks_mut(FORMS_A_TURN).zip((start..).step_by(FORMS_A_TURN));
         in_parallel(&mut threads, parts, |db, loader, (part, first)| {
             read_forms(db, loader, first, part)
         })?;
         let batch = Batch { ids: start..next.unwrap_or(i64::MAX), forms: &forms, links: &links };
-        in_parallel(&mut threads, 0..shares, |db, loader, share| {
-            let (mut own, mut unpacker) =
-                (blocks.iter().skip(share).step_by(shares), Unpacker::default());
-            own.try_for_each(|&id| batch.read(db, id, &mut unpacker, &mut loader.writer))
+        in_parallel(&mut threads, blocks.chunks(BLOCKS_A_TURN), |db, loader, ids| {
+            let mut unpacker = Unpacker::default();
+            ids.iter().try_for_each(|&id| batch.read(db, id, &mut unpacker, &mut loader.writer))
         })?;
         start = batch.ids.end;
     }
@@ -118,14 +121,13 @@ pub fn load(
 
 fn in_parallel<T: Send>(
     threads: &mut [(Connection, Loader)],
-    parts: impl Iterator<Item = T>,
+    parts: impl Iterator<Item = T> + Send,
     work: impl Fn(&Connection, &mut Loader, T) -> Result<(), Fault> + Sync,
 ) -> Result<(), Fault> {
-    std::thread::scope(|scope| {
-        let (work, tasks) = (&work, threads.iter_mut().zip(parts));
-        let running = tasks.map(|((db, loader), part)| scope.spawn(move || work(db, loader, part)));
-        let mut results = Vec::from_iter(running).into_iter().map(|thread| thread.join());
-        results.try_for_each(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    let parts = Mutex::new(parts);
+    let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
+    threads.par_iter_mut().with_max_len(1).try_for_each(|(db, loader)| {
+        std::iter::from_fn(next).try_for_each(|part| work(db, loader, part))
     })
 }
 
@@ -157,8 +159,10 @@ fn read_forms(
         "SELECT id, subject, url, label, host, scheme FROM forms WHERE id >= ? AND id < ? AND last >= ?",
     )?;
     let mut rows = select.query([first, first + forms.len() as i64, loader.window().since])?;
+    let mut origin = Origin::default();
     while let Some(row) = rows.next()? {
-        let place = loader.form(&origin(row, 3)?, value(&SUBJECTS, row, 1)?, text(row, 2)?)?;
+        read_origin(row, 3, &mut origin)?;
+        let place = loader.form(&origin, value(&SUBJECTS, row, 1)?, text(row, 2)?)?;
         let stored =
             usize::try_from(row.get::<_, i64>(0)? - first).ok().and_then(|at| forms.get_mut(at));
         *stored.ok_or(Fault::Contradiction)? = place.map_or(Stored::Unwanted, Stored::At);
@@ -198,14 +202,15 @@ impl Batch<'_> {
             _ if self.ids.contains(&row.form.0.into()) => return Err(Fault::Contradiction),
             _ => return Ok(()),
         };
-        let link = |id: TextId| self.links.get(&id.0).copied().ok_or(Fault::Contradiction);
-        let crawler =
-            crawlers.get(usize::from(row.crawler.claimed().0)).ok_or(Fault::Contradiction)?;
+        let link = |id: TextId| self.links.get(&id.0).copied();
+        let crawler = crawlers.get(usize::from(row.crawler.claimed().0));
+        let (Some(crawler), Some((referrer, host))) = (crawler, link(row.referrer)) else {
+            return Err(Fault::Contradiction);
+        };
         row.crawler = if row.crawler.is_verified() { crawler.verified() } else { *crawler };
         if row.location() != TextId::NONE {
-            row.reply = link(row.location())?.0.0;
+            row.reply = link(row.location()).ok_or(Fault::Contradiction)?.0.0;
         }
-        let (referrer, host) = link(row.referrer)?;
         Ok(writer.push(place.origin, Row { form: place.form, referrer, ..row }, host)?)
     }
 }

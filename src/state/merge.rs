@@ -30,6 +30,8 @@ pub fn merge(out: &Path, inputs: &[PathBuf], memory: usize) -> Result<(), OpenEr
     }
 
     let mut tally = Tally::new(&Rules::default(), memory, 1);
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(1).build().about("cannot start a thread")?;
     let (mut all_logs, mut settings, mut keep_days) = (Logs::default(), HashMap::new(), 0);
     for path in inputs {
         let state = State::open(path, Access::Read)?;
@@ -44,7 +46,7 @@ pub fn merge(out: &Path, inputs: &[PathBuf], memory: usize) -> Result<(), OpenEr
         keep_days = keep_days.max(state.checked(prune::keep_days(&state.db, None))?);
         all_logs.add(path, state.logs()?)?;
         told.extend(state.checked(told::read(&state.db))?);
-        state.load(&mut tally, None, 1)?;
+        state.load(&mut tally, None, &pool)?;
     }
 
     if !old_logs.is_empty()

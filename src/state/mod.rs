@@ -16,6 +16,7 @@ use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rayon::ThreadPool;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use logs::{Log, Reading};
@@ -190,7 +191,12 @@ impl State {
     ///
     /// No other run can change the file meanwhile: a reader is in a transaction, and a writer has
     /// the lock.
-    pub fn load(&self, tally: &mut Tally, filter: Option<&Filter>, threads: usize) -> Result<()> {
+    pub fn load(
+        &self,
+        tally: &mut Tally,
+        filter: Option<&Filter>,
+        pool: &ThreadPool,
+    ) -> Result<()> {
         if self.version < VERSION {
             return self.checked(load_old(&self.db, self.version, tally, filter));
         }
@@ -199,8 +205,9 @@ impl State {
             let db = Connection::open_with_flags(&self.path, flags)?;
             db.execute_batch("BEGIN; PRAGMA schema_version").map(|()| db)
         };
-        let connections = (0..threads.min(MAX_LOADERS)).map(connect).collect::<Result<_, _>>();
-        let shares = self.checked(load::load(self.checked(connections)?, tally, filter))?;
+        let connections = (0..pool.current_num_threads().min(MAX_LOADERS)).map(connect);
+        let connections = self.checked(connections.collect::<Result<_, _>>())?;
+        let shares = self.checked(pool.install(|| load::load(connections, tally, filter)))?;
         shares.into_iter().for_each(|share| tally.add(share));
         Ok(())
     }

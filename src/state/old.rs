@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use rusqlite::Connection;
 
 use super::Fault;
-use super::columns::{crawler, origin, text, value};
+use super::columns::{crawler, read_origin, text, value};
 use super::load::{Loader, Place};
 use crate::model::{DAY, Seconds};
 use crate::normalize::parts::host_of;
@@ -65,8 +65,9 @@ impl Reader<'_, '_> {
             self.db.prepare("SELECT id, subject, url, label, host, scheme FROM forms")?;
         let (mut rows, mut forms) = (select.query([])?, HashMap::new());
         while let Some(row) = rows.next()? {
-            let ((subject, marks), url, origin) =
-                (value(&SUBJECTS, row, 1)?, text(row, 2)?, origin(row, 3)?);
+            let ((subject, marks), url) = (value(&SUBJECTS, row, 1)?, text(row, 2)?);
+            let mut origin = Origin::default();
+            read_origin(row, 3, &mut origin)?;
             let asked = if subject == Subject::Other { "" } else { url };
             let Some(place) = self.loader.form(&origin, subject, asked)? else { continue };
             let link = match marks {

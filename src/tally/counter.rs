@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::agents::Agents;
 use super::client::Client;
 use super::forms::{Origin, Subject, path_in};
-use super::lookup::{Lookup, Pending};
+use super::lookup::{Copies, Lookup, Pending};
 use super::referrers::MAX_HOST_LENGTH;
 use super::row::{Marks, Row};
 use super::writer::{OriginId, Share};
@@ -31,8 +31,7 @@ pub struct Counter<'a> {
     origins: Origins,
     agents: Agents,
     batch: Vec<Pending>,
-    /// The texts of the batch.
-    texts: Vec<u8>,
+    copies: Copies,
     room: Vec<u8>,
     lookup: Lookup<'a>,
     failure: Option<Error>,
@@ -56,7 +55,7 @@ impl<'a> Counter<'a> {
             origins: Origins::default(),
             agents: Agents::default(),
             batch: Vec::with_capacity(BATCH),
-            texts: Vec::new(),
+            copies: Copies::default(),
             room: Vec::new(),
             lookup: Lookup::new(tally, filter.assets),
             failure: None,
@@ -71,18 +70,18 @@ impl<'a> Counter<'a> {
         }
     }
 
-    /// Fails if rows could not be stored.
-    pub fn check(&mut self) -> Result<()> {
+    /// To be called after each chunk. Fails if rows could not be stored.
+    pub fn end(&mut self, chunk: &[u8]) -> Result<()> {
+        self.flush(chunk);
         self.failure.take().map_or(Ok(()), Err)
     }
 
     pub fn finish(mut self) -> Result<Share> {
-        self.flush();
-        self.check().and_then(|()| self.lookup.writer.finish())
+        self.end(b"").and_then(|()| self.lookup.writer.finish())
     }
 
     #[inline(always)]
-    pub fn count(&mut self, request: &Request, line: u64) -> Result<(), Skip> {
+    pub fn count(&mut self, request: &Request, line: u64, chunk: &[u8]) -> Result<(), Skip> {
         let Request { time, status, referrer, .. } = *request;
         if !self.filter.window.overlaps(time, time) {
             return Err(Skip::OutsideWindow);
@@ -95,12 +94,12 @@ impl<'a> Counter<'a> {
         let is_redirect = subject == Subject::Form && Answer::of(status).is_redirect();
         let location = if is_redirect { request.location } else { b"" };
         let keys = self.lookup.approach(origin, subject, [target, referrer]);
-        let ends = [target, referrer, location].map(|text| {
-            if !text.is_empty() {
-                self.texts.extend_from_slice(text);
-            }
-            self.texts.len() as u32
-        });
+        let copies = &mut self.copies;
+        let texts = [
+            copies.place(target, chunk),
+            copies.place(referrer, chunk),
+            copies.place(location, chunk),
+        ];
         let is_full = status == 200 && matches!(request.method, b"GET" | b"");
         let (crawler, agent) = self.agents.get(agent, request.agent);
         let row = Row {
@@ -118,25 +117,20 @@ impl<'a> Counter<'a> {
             line: line as u8,
             ..Row::default()
         };
-        self.batch.push(Pending { row, origin, subject, keys, ends });
+        self.batch.push(Pending { row, origin, subject, keys, texts });
         if self.batch.len() == BATCH {
-            self.flush();
+            self.flush(chunk);
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn flush(&mut self) {
-        let mut start = 0;
-        let done = self.batch.iter().try_for_each(|pending| {
-            let [target, referrer, location] = pending.ends.map(|end| end as usize);
-            let start = std::mem::replace(&mut start, location);
-            let parts = [start..target, target..referrer, referrer..location];
-            self.lookup.push(pending, parts.map(|part| &self.texts[part]))
-        });
+    fn flush(&mut self, chunk: &[u8]) {
+        let text = |place| self.copies.text(place, chunk);
+        let done = self.batch.iter().try_for_each(|pending| self.lookup.push(pending, text));
         self.failure = self.failure.take().or(done.err());
         self.batch.clear();
-        self.texts.clear();
+        self.copies.clear();
         self.lookup.make_room();
     }
 

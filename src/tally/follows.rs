@@ -116,7 +116,8 @@ impl Tally {
             let mut done = Ok(());
             self.rows(partition, &streams, |row| {
                 if soon.has(row) && is_step(row) && done.is_ok() {
-                    done = lists.push((row.client.0 >> 24) as usize, *row, &self.shelf);
+                    done =
+                        lists.push((row.client.0 >> 24) as usize % PARTITIONS, *row, &self.shelf);
                 }
             })?;
             done
@@ -171,17 +172,23 @@ impl Tally {
         forms: &HashSet<FormId>,
         writer: &mut Writer,
     ) -> Result<HashMap<FormId, (OriginId, [TextId; 2])>> {
-        let mut targets = HashMap::new();
-        for partition in HashSet::<usize>::from_iter(forms.iter().map(|form| form.partition())) {
-            for name in self.names(partition, |head| forms.contains(&head.id))?.iter() {
-                let (origin, near) = (self.origin(name.head.origin), writer.text(name.url())?);
-                let scheme = if origin.https == Some(false) { "http" } else { "https" };
-                let far = match &*origin.host {
-                    "" => near,
-                    host => writer.text(&format!("{scheme}://{host}{}", name.url()))?,
-                };
-                targets.insert(name.head.id, (name.head.origin, [near, far]));
+        let partitions = HashSet::<usize>::from_iter(forms.iter().map(|form| form.partition()));
+        let shares = each_partition(|own: &mut Vec<_>, partition| {
+            if partitions.contains(&partition) {
+                let names = self.names(partition, |head| forms.contains(&head.id))?;
+                own.extend(names.iter().map(|name| (*name.head, name.url().to_owned())));
             }
+            Ok(())
+        })?;
+        let mut targets = HashMap::new();
+        for (head, url) in shares.into_iter().flatten() {
+            let (origin, near) = (self.origin(head.origin), writer.text(&url)?);
+            let scheme = if origin.https == Some(false) { "http" } else { "https" };
+            let far = match &*origin.host {
+                "" => near,
+                host => writer.text(&format!("{scheme}://{host}{url}"))?,
+            };
+            targets.insert(head.id, (head.origin, [near, far]));
         }
         Ok(targets)
     }

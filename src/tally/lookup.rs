@@ -24,8 +24,43 @@ pub struct Pending {
     pub subject: Subject,
     /// Of its target and its referrer.
     pub keys: [Key; 2],
-    /// Where those and its location end in the texts of its batch.
-    pub ends: [u32; 3],
+    /// Those two, and its location.
+    pub texts: [Place; 3],
+}
+
+/// Where a text lies: in its chunk, or past the end of that in the copies.
+#[derive(Clone, Copy)]
+pub struct Place {
+    start: u32,
+    length: u32,
+}
+
+/// The few texts of a batch that had to be rewritten, and so are not in their chunk.
+#[derive(Default)]
+pub struct Copies(Vec<u8>);
+
+impl Copies {
+    #[inline(always)]
+    pub fn place(&mut self, text: &[u8], chunk: &[u8]) -> Place {
+        let mut start = text.as_ptr().addr().wrapping_sub(chunk.as_ptr().addr());
+        if (start >= chunk.len()) & !text.is_empty() {
+            start = chunk.len() + self.0.len();
+            self.0.extend_from_slice(text);
+        }
+        Place { start: start as u32, length: text.len() as u32 }
+    }
+
+    pub fn text<'t>(&'t self, Place { start, length }: Place, chunk: &'t [u8]) -> &'t [u8] {
+        match (start as usize).checked_sub(chunk.len()) {
+            _ if length == 0 => b"",
+            None => &chunk[start as usize..][..length as usize],
+            Some(start) => &self.0[start..][..length as usize],
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
 }
 
 /// All that is known of a referrer or a location.
@@ -74,24 +109,20 @@ impl<'a> Lookup<'a> {
     }
 
     #[inline(always)]
-    pub fn push(
-        &mut self,
-        pending: &Pending,
-        [target, referrer, location]: [&[u8]; 3],
-    ) -> Result<()> {
-        let Pending { mut row, origin, keys, .. } = *pending;
+    pub fn push<'t>(&mut self, pending: &Pending, text: impl Fn(Place) -> &'t [u8]) -> Result<()> {
+        let Pending { mut row, origin, keys, texts: [target, referrer, location], .. } = *pending;
         row.form = match self.dictionary.get(keys[0]) {
             Some(id) => FormId(id),
-            None => self.new_form(pending, target)?,
+            None => self.new_form(pending, text(target))?,
         };
-        let from = self.link(keys[1], origin, referrer)?;
+        let from = self.link(keys[1], origin, || text(referrer))?;
         let marks = from.marks[usize::from(row.form.is_file())];
         // Crawlers load files too, and show nothing by that.
         let unproven = Marks::LOADED.when(row.crawler != Crawler::NONE);
         (row.referrer, row.marks) = (from.text, row.marks | marks.without(unproven));
-        if !location.is_empty() {
-            let key = self.dictionary.key(kind(origin, LINK), location);
-            row.reply = self.link(key, origin, location)?.text.0;
+        if location.length > 0 {
+            let key = self.dictionary.key(kind(origin, LINK), text(location));
+            row.reply = self.link(key, origin, || text(location))?.text.0;
         }
         self.writer.push(origin, row, from.host)
     }
@@ -116,10 +147,15 @@ impl<'a> Lookup<'a> {
     }
 
     #[inline(always)]
-    fn link(&mut self, key: Key, origin: OriginId, url: &[u8]) -> Result<KnownLink> {
+    fn link<'t>(
+        &mut self,
+        key: Key,
+        origin: OriginId,
+        url: impl Fn() -> &'t [u8],
+    ) -> Result<KnownLink> {
         match self.dictionary.get(key) {
             Some(at) => Ok(self.links[at as usize]),
-            None => self.new_link(key, origin, url),
+            None => self.new_link(key, origin, url()),
         }
     }
 

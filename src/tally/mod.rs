@@ -26,6 +26,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 
 use hashbrown::DefaultHashBuilder;
+use rayon::prelude::*;
 
 pub use client::{Client, old_hash};
 pub use counter::Counter;
@@ -46,10 +47,10 @@ use crate::normalize::Rules;
 use texts::Texts;
 use writer::Numbered;
 
-/// Enough that one partition of a hundred million forms is still small.
-pub const PARTITIONS: usize = 256;
+/// With more, the rows that are being written no longer stay in the cache.
+pub const PARTITIONS: usize = 64;
 /// More rows and forms than this go to a temporary file, however much memory there is.
-const MAX_HELD: usize = 64 << 20;
+const MAX_HELD: usize = 88 << 20;
 
 /// The parts of `--max-memory`, as divisors. The rest is for the findings.
 const HELD_PART: usize = 8;
@@ -142,6 +143,10 @@ impl Tally {
         self.partitions[form.partition()].answers.get(form.ordinal()).copied().unwrap_or_default()
     }
 
+    pub fn has_rows(&self, partition: usize, stream: Stream) -> bool {
+        !self.partitions[partition].rows[stream as usize].is_empty()
+    }
+
     /// The ordinals of a partition's forms are below this.
     pub fn form_count(&self, partition: usize) -> usize {
         self.form_counts[partition].load(Ordering::Relaxed) as usize
@@ -153,12 +158,13 @@ pub fn each_partition<T: Default + Send>(
     work: impl Fn(&mut T, usize) -> Result<()> + Sync,
 ) -> Result<Vec<T>> {
     let next = AtomicUsize::new(0);
-    let shares = rayon::broadcast(|_| {
+    // Not a broadcast, which would wait for a thread that has other work.
+    let shares = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).map(|_| {
         let mut own = T::default();
         while let partition @ ..PARTITIONS = next.fetch_add(1, Ordering::Relaxed) {
             work(&mut own, partition)?;
         }
         Ok(own)
     });
-    shares.into_iter().collect()
+    shares.collect()
 }

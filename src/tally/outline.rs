@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Tally;
-use super::forms::{Head, Name, Origin, PageId, Subject};
+use super::forms::{Head, Name, Origin, PageId};
 use super::page::Sizes;
 use super::read::{Ask, MAX_FORMS, by_page};
 use super::row::{Answers, Marks, Row};
@@ -17,13 +17,15 @@ pub struct Summary {
     pub answers: Answers,
     /// A robot has asked for it.
     pub is_crawled: bool,
-    first: u32,
-    last: u32,
     pub hits: u64,
-    /// Those that failed with a 5xx.
-    pub errors: u64,
-    /// Those that came from a search engine, and from no robot.
-    pub landings: u64,
+    pub live_hits: u64,
+    /// The times of the first and the last of those.
+    live_times: [u32; 2],
+    /// The times of its last 5xx, and of its last answer that says something of a page.
+    last_error: u32,
+    last_answer: u32,
+    /// The time and the size of its last full response.
+    latest: (u32, u32),
     pub sizes: Sizes,
 }
 
@@ -31,37 +33,45 @@ impl Summary {
     const EMPTY: Summary = Summary {
         answers: Answers(0),
         is_crawled: false,
-        first: u32::MAX,
-        last: 0,
         hits: 0,
-        errors: 0,
-        landings: 0,
+        live_hits: 0,
+        live_times: [u32::MAX, 0],
+        last_error: 0,
+        last_answer: 0,
+        latest: (0, 0),
         sizes: Sizes { count: 0, least: 0, most: 0 },
     };
 
     #[inline(always)]
-    fn of(row: &Row) -> Summary {
-        let is_crawled = row.crawler != Crawler::NONE;
-        Summary {
-            answers: Answers::of(row.status),
-            is_crawled,
-            first: row.time,
-            last: row.time,
-            hits: row.hits(),
-            errors: if row.status >= 500 { row.hits() } else { 0 },
-            landings: row.hits_with(Marks::SEARCHED.when(!is_crawled)),
-            sizes: Sizes::of_row(row),
+    fn add(&mut self, row: &Row) {
+        self.answers = self.answers.and(Answers::of(row.status));
+        self.is_crawled |= row.crawler != Crawler::NONE;
+        self.hits += row.hits();
+        if row.answer() == Answer::Live {
+            self.live_hits += row.hits();
+            self.live_times = [self.live_times[0].min(row.time), self.live_times[1].max(row.time)];
+            if row.size() > 0 {
+                self.sizes = self.sizes.merge(Sizes::of_row(row));
+                self.latest = self.latest.max((row.time, row.size()));
+            }
+        } else if row.status >= 500 {
+            self.last_error = self.last_error.max(row.time);
+        } else if row.answer() != Answer::Other || row.status < 300 {
+            self.last_answer = self.last_answer.max(row.time);
         }
     }
 
     #[inline(always)]
     fn merge(&mut self, other: &Summary) {
+        let [first, last] = self.live_times;
         self.answers = self.answers.and(other.answers);
         self.is_crawled |= other.is_crawled;
-        (self.first, self.last) = (self.first.min(other.first), self.last.max(other.last));
         self.hits += other.hits;
-        self.errors += other.errors;
-        self.landings += other.landings;
+        self.live_hits += other.live_hits;
+        self.live_times = [first.min(other.live_times[0]), last.max(other.live_times[1])];
+        self.last_error = self.last_error.max(other.last_error);
+        self.last_answer = self.last_answer.max(other.last_answer);
+        self.latest = self.latest.max(other.latest);
         self.sizes = self.sizes.merge(other.sizes);
     }
 
@@ -69,9 +79,18 @@ impl Summary {
         self.answers.has(Answers::just(answer))
     }
 
-    /// The times of its first and its last request.
-    pub fn times(&self) -> [Seconds; 2] {
-        [self.first, self.last].map(Seconds::from)
+    pub fn live_times(&self) -> [Seconds; 2] {
+        self.live_times.map(Seconds::from)
+    }
+
+    /// Whether it last answered with a 5xx.
+    pub fn is_failing(&self) -> bool {
+        self.last_error > self.last_answer.max(self.live_times[1])
+    }
+
+    /// Of its last full response.
+    pub fn last_size(&self) -> Option<u32> {
+        Some(self.latest.1).filter(|&size| size > 0)
     }
 }
 
@@ -103,7 +122,7 @@ impl Tally {
         (answers, is_wanted): (Answers, impl Fn(&Name) -> bool),
         visit: impl FnMut(&Outline) -> Result<()>,
     ) -> Result<()> {
-        let names = self.names(partition, |head| self.has(head, Subject::Form, answers))?;
+        let names = self.names_with(partition, answers)?;
         let mut names = Vec::from_iter(names.iter().filter(is_wanted));
         if names.is_empty() {
             return Ok(());
@@ -148,9 +167,11 @@ impl Tally {
         names: Option<&[Name]>,
     ) -> Result<Vec<Summary>> {
         let mut summaries = vec![Summary::EMPTY; self.form_count(partition)];
+        let mut is_wanted = vec![names.is_none(); summaries.len()];
+        names.into_iter().flatten().for_each(|name| is_wanted[name.head.id.ordinal()] = true);
         self.rows_of(partition, ask, names, |row| {
-            if row.marks.has(Marks::HIT) {
-                summaries[row.form.ordinal()].merge(&Summary::of(row));
+            if is_wanted[row.form.ordinal()] && row.marks.has(Marks::HIT) {
+                summaries[row.form.ordinal()].add(row);
             }
         })?;
         Ok(summaries)

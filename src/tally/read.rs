@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use hashbrown::HashSet;
 
 use super::Tally;
-use super::forms::{Head, Name, PageId, Subject};
+use super::forms::{Head, Name, Names, PageId, Subject};
 use super::page::{Form, Link, LinkKind, Page, Requests, cells, join_links};
 use super::row::{Answers, FormId, Marks, Row, Stream};
 use super::texts::TextId;
@@ -15,8 +15,8 @@ use crate::normalize::parts::{pairs, split_query};
 
 /// Of a page with more forms, only the shortest are judged.
 pub const MAX_FORMS: usize = 10_000;
-/// From this many rows on, a form's repeated requests are folded.
-const MIN_FOLDED: usize = 1 << 16;
+/// A form's repeated requests are folded once they take one part in this many of the detail's room.
+const FOLDED_PART: usize = 64;
 /// The rows of one partition's wanted pages may take one part in this many of the memory.
 const DETAIL_PART: usize = 2;
 const UNWANTED: u32 = u32::MAX;
@@ -128,8 +128,13 @@ impl Tally {
         Ok(pages)
     }
 
+    /// The forms of a partition's pages that have given one of these answers.
+    pub fn names_with(&self, partition: usize, answers: Answers) -> Result<Names<'_>> {
+        self.names(partition, |head| self.has(head, Subject::Form, answers))
+    }
+
     #[inline(always)]
-    pub(super) fn has(&self, head: &Head, subject: Subject, answers: Answers) -> bool {
+    fn has(&self, head: &Head, subject: Subject, answers: Answers) -> bool {
         self.answers(head.id).has(answers) && head.subject() == subject
     }
 
@@ -190,7 +195,7 @@ impl Tally {
         let most = self.memory / DETAIL_PART / size_of::<Row>();
         self.rows_of(partition, ask, Some(names), |row| {
             let Some(own) = rows.get_mut(places[row.form.ordinal()] as usize) else { return };
-            if own.len() == own.capacity() && own.len() >= MIN_FOLDED && held <= most {
+            if own.len() == own.capacity() && own.len() >= most / FOLDED_PART && held <= most {
                 held -= fold(own);
             }
             held += 1;

@@ -4,6 +4,7 @@ use std::ops::BitOr;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::PARTITIONS;
 use super::client::Client;
 use super::texts::TextId;
 use crate::agent::Crawler;
@@ -54,6 +55,12 @@ impl Row {
     #[inline(always)]
     pub fn answer(&self) -> Answer {
         Answer::of(self.status)
+    }
+
+    /// Whether it is a visit from a search engine.
+    #[inline(always)]
+    pub fn is_landing(&self) -> bool {
+        self.marks.has(Marks::SEARCHED) & (self.crawler == Crawler::NONE)
     }
 
     #[inline(always)]
@@ -138,7 +145,7 @@ impl BitOr for Marks {
 
 /// A set of the kinds of answer that a form has given.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Answers(pub(super) u8);
+pub struct Answers(pub(super) u16);
 
 impl Answers {
     pub const LIVE: Answers = Answers::just(Answer::Live);
@@ -149,7 +156,11 @@ impl Answers {
     pub const INTERNAL: Answers = Answers(1 << 6);
     /// Above 500. A site that is down says that to any number of URLs.
     pub const DOWN: Answers = Answers(1 << 7);
-    pub const UP: Answers = Answers(!Answers::DOWN.0);
+    /// Any answer to a visit from a search engine.
+    pub const LANDED: Answers = Answers(1 << 8);
+    pub const UP: Answers = Answers(!Answers::DOWN.and(Answers::LANDED).0);
+    pub const REDIRECTS: Answers =
+        Answers::just(Answer::Moved).and(Answers::just(Answer::Temporary));
     pub const ANY: Answers = Answers(!0);
     /// Those of `Stream::Failures`.
     pub const FAILURES: Answers =
@@ -188,17 +199,19 @@ impl Answers {
 pub struct FormId(pub u32);
 
 impl FormId {
-    const FILE: u32 = 1 << 23;
+    const SHIFT: u32 = u32::BITS - PARTITIONS.ilog2();
+    const FILE: u32 = 1 << (FormId::SHIFT - 1);
 
     /// `None` if the partition is full.
     pub fn new(partition: usize, ordinal: u32, is_file: bool) -> Option<FormId> {
-        let id = (partition as u32) << 24 | (u32::from(is_file) * FormId::FILE) | ordinal;
+        let id =
+            (partition as u32) << FormId::SHIFT | (u32::from(is_file) * FormId::FILE) | ordinal;
         (ordinal < FormId::FILE).then_some(FormId(id))
     }
 
     #[inline(always)]
     pub fn partition(self) -> usize {
-        (self.0 >> 24) as usize
+        (self.0 >> FormId::SHIFT) as usize
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Where finished pieces are put: in memory up to a limit, and then in a temporary file.
+//! Where finished pieces are put: in memory up to a limit, and then in temporary files.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -13,10 +13,13 @@ use positioned_io::{RandomAccessFile, ReadAt, WriteAt};
 use crate::error::{About, Result};
 use crate::simd::prefetch;
 
+/// Only one thread at a time can write to a file.
+const FILES: usize = 8;
+
 #[derive(Debug)]
 pub enum Piece<T> {
     Held(Box<[T]>),
-    Spilled { offset: u64, length: usize },
+    Spilled { file: u8, offset: u64, length: usize },
 }
 
 impl<T> Piece<T> {
@@ -33,14 +36,19 @@ pub struct Shelf {
     limit: usize,
     /// The bytes that it has been given.
     size: AtomicUsize,
-    /// It has no name, so it goes when the process does, however that ends.
+    files: [Temporary; FILES],
+}
+
+/// It has no name, so it goes when the process does, however that ends.
+#[derive(Default)]
+struct Temporary {
     file: OnceLock<RandomAccessFile>,
-    file_size: AtomicU64,
+    size: AtomicU64,
 }
 
 impl Shelf {
     pub fn new(limit: usize) -> Shelf {
-        Shelf { limit, size: 0.into(), file: OnceLock::new(), file_size: 0.into() }
+        Shelf { limit, size: 0.into(), files: Default::default() }
     }
 
     pub fn put<T: Pod>(&self, items: &[T]) -> Result<Piece<T>> {
@@ -48,9 +56,11 @@ impl Shelf {
         if self.size.fetch_add(bytes.len(), Relaxed) + bytes.len() <= self.limit {
             return Ok(Piece::Held(items.into()));
         }
-        let offset = self.file_size.fetch_add(bytes.len() as u64, Relaxed);
-        about_file(self.file().and_then(|mut file| file.write_all_at(offset, bytes)))?;
-        Ok(Piece::Spilled { offset, length: items.len() })
+        let file = rayon::current_thread_index().unwrap_or(0) % FILES;
+        let own = &self.files[file];
+        let offset = own.size.fetch_add(bytes.len() as u64, Relaxed);
+        about_file(own.open().and_then(|mut file| file.write_all_at(offset, bytes)))?;
+        Ok(Piece::Spilled { file: file as u8, offset, length: items.len() })
     }
 
     pub fn read<'p, T: Pod>(&self, piece: &'p Piece<T>) -> Result<Cow<'p, [T]>> {
@@ -72,17 +82,20 @@ impl Shelf {
     ) -> Result<&'a [T]> {
         match piece {
             Piece::Held(items) => Ok(&items[part]),
-            Piece::Spilled { offset, .. } => {
+            Piece::Spilled { file, offset, .. } => {
                 room.resize(part.len(), T::zeroed());
                 let offset = offset + (part.start * size_of::<T>()) as u64;
                 let bytes = bytemuck::cast_slice_mut(room);
-                about_file(self.file().and_then(|file| file.read_exact_at(offset, bytes)))?;
+                let file = self.files[usize::from(*file)].open();
+                about_file(file.and_then(|file| file.read_exact_at(offset, bytes)))?;
                 Ok(room)
             }
         }
     }
+}
 
-    fn file(&self) -> io::Result<&RandomAccessFile> {
+impl Temporary {
+    fn open(&self) -> io::Result<&RandomAccessFile> {
         if let Some(file) = self.file.get() {
             return Ok(file);
         }

@@ -85,7 +85,7 @@ fn tally(hits: &[Hit], memory: usize) -> Tally {
             bytes: Some(hit.size.into()),
             ..Request::default()
         };
-        counters[hit.worker].count(&request, line).unwrap();
+        counters[hit.worker].count(&request, line, b"").unwrap();
     }
     counters.map(|counter| counter.finish().unwrap()).into_iter().for_each(|it| tally.add(it));
     tally

@@ -32,23 +32,42 @@ pub struct Hour {
 }
 
 impl Hour {
+    const EMPTY: Hour = Hour {
+        first: Seconds::MAX,
+        last: 0,
+        hits: 0,
+        gone: 0,
+        errors: 0,
+        last_success: None,
+        unnamed: 0,
+        networks: 0,
+        visits: 0,
+        visitors: [Client(u32::MAX), Client::NONE],
+    };
+
     #[inline(always)]
-    fn of(row: &Row) -> Hour {
-        let hits = |is_it: bool| if is_it { row.hits() } else { 0 };
-        let (answer, client) = (row.answer(), row.client.address());
-        let is_visit =
-            (answer == Answer::Live) & (row.crawler == Crawler::NONE) & (client != Client::NONE);
-        Hour {
-            first: row.time(),
-            last: row.time(),
-            hits: row.hits(),
-            gone: hits(answer == Answer::Gone),
-            errors: hits(row.status >= 500),
-            last_success: matches!(row.status, 200..300 | 304).then_some(row.time()),
-            unnamed: hits(client == Client::NONE),
-            networks: hits(client.is_network()),
-            visits: hits(is_visit),
-            visitors: if is_visit { [client; 2] } else { [Client(u32::MAX), Client::NONE] },
+    fn add(&mut self, row: &Row) {
+        let (hits, client) = (row.hits(), row.client.address());
+        (self.first, self.last) = (self.first.min(row.time()), self.last.max(row.time()));
+        self.hits += hits;
+        if client == Client::NONE {
+            self.unnamed += hits;
+        } else if client.is_network() {
+            self.networks += hits;
+        }
+        if row.answer() == Answer::Live || (200..300).contains(&row.status) {
+            self.last_success = Some(self.last_success.unwrap_or(0).max(row.time()));
+            if row.answer() == Answer::Live
+                && row.crawler == Crawler::NONE
+                && client != Client::NONE
+            {
+                self.visits += hits;
+                self.visitors = [self.visitors[0].min(client), self.visitors[1].max(client)];
+            }
+        } else if row.answer() == Answer::Gone {
+            self.gone += hits;
+        } else if row.status >= 500 {
+            self.errors += hits;
         }
     }
 
@@ -103,8 +122,10 @@ impl Totals {
         for same in rows.chunk_by(|a, b| place(a) == place(b)) {
             let own = || same.iter().map(|it| &it.row).filter(|row| row.marks.has(Marks::TOTAL));
             let Some(first) = own().next() else { continue };
-            let mut hour = Hour::of(first);
-            own().skip(1).for_each(|row| hour.merge(&Hour::of(row)));
+            let mut hour = Hour::EMPTY;
+            for row in own() {
+                hour.add(row);
+            }
             self.add_hour(place(&same[0]), &hour);
             self.has_old_days |= first.marks.has(Marks::OLD);
             let origin = same[0].origin as usize;

@@ -17,7 +17,7 @@ use crate::normalize::parts::split_absolute;
 use crate::normalize::{KeyRoom, escapes};
 
 /// A writer has a piece open for each partition and stream. Smaller ones take more system calls.
-const PIECE_SIZES: std::ops::RangeInclusive<usize> = 1 << 10..=14 << 10;
+const PIECE_SIZES: std::ops::RangeInclusive<usize> = 1 << 10..=28 << 10;
 const OPEN_PIECES: usize = 2 * PARTITIONS * Stream::ALL.len();
 
 /// Rows are stored this many at a time, in loops that keep many cache misses under way.
@@ -171,11 +171,9 @@ impl<'a> Writer<'a> {
             self.rows.push(lists[at], *row, &self.tally.shelf)?;
         }
         for Staged { row, .. } in self.staged.drain(..).filter(|it| it.row.marks.has(Marks::HIT)) {
-            add_answers(
-                &mut self.answers[row.form.partition()],
-                row.form.ordinal(),
-                Answers::of(row.status),
-            );
+            let landed = Answers(Answers::LANDED.0 * u16::from(row.is_landing()));
+            let own = &mut self.answers[row.form.partition()];
+            add_answers(own, row.form.ordinal(), Answers::of(row.status).and(landed));
         }
         Ok(())
     }

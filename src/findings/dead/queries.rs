@@ -80,7 +80,6 @@ fn whole_paths(paths: &HashSet<Place>, live: &LivePages, scope: &Scope) -> Resul
     let is_wanted = |name: &Name| any_site.contains(path_of(name.key()));
     let shares = scope.gather(
         (scope.not_found(), is_wanted),
-        |_| true,
         Links::Faulty,
         |families: &mut Families, page| {
             let place = place(page.site, page.key).filter(|_| !scope.options.ignores(page));

@@ -17,7 +17,7 @@ use crate::findings::room::Shortened;
 use crate::model::{Answer, DAY, HOUR, Seconds, Time};
 use crate::normalize::parts::path_of;
 use crate::normalize::{Address, Differences};
-use crate::tally::{Cell, Form, Outline, Page};
+use crate::tally::{Answers, Cell, Form, Outline, Page};
 
 /// A redirect that has been temporary for this long was probably meant to be permanent.
 const LONG_TEMPORARY: Seconds = 3 * DAY;
@@ -44,9 +44,9 @@ impl Gather for Faults {
                 || !scope.options.sitemap.sites().is_empty()
         };
         scope.has_gone(outline)
-            || all.has(Answer::Moved)
-            || all.has(Answer::Temporary)
-            || all.errors >= LASTING_ERRORS.0
+            || all.answers.has(Answers::REDIRECTS)
+            || all.hits >= LASTING_ERRORS.0
+                && outline.forms.iter().any(|it| it.summary.is_failing())
             || all.has(Answer::Live) && may_be_wrong()
     }
 

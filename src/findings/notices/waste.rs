@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::iter::repeat;
 
 use hashbrown::HashMap;
 
 use super::fault::NoticeKind;
 use super::notice::{Extent, Item, Notice};
-use super::traps::classify;
+use super::traps::{classify, is_trap};
 use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::audience::{Arrivals, Audience};
@@ -20,7 +19,7 @@ use crate::normalize::escapes;
 use crate::normalize::parts::path_of;
 use crate::site::rule_matches;
 use crate::slug::is_year;
-use crate::tally::{Answers, Ask, Links, Name, Outline, Page, Stream, each_partition};
+use crate::tally::{Answers, FormId, Marks, Outline, Page, Stream, each_partition};
 use crate::words::count;
 
 /// A trap multiplies. Fewer URLs are just pages.
@@ -201,33 +200,41 @@ fn reaches(
     if patterns.is_empty() {
         return Ok(HashMap::new());
     }
+    let (tally, window) = (scope.tally, scope.sites.window);
+    let has_query = Vec::from_iter(patterns.iter().map(|(_, pattern)| pattern.contains('?')));
     let shares = each_partition(|found: &mut HashMap<usize, Reach>, partition| {
-        let is_near = |name: &Name| {
-            let url = sent(name.url());
-            patterns
-                .iter()
-                .any(|(_, pattern)| url == path_of(pattern) || rule_matches(pattern, &url))
-        };
-        let ask = Ask { streams: &[Stream::Pages, Stream::Files], ..scope.ask(Links::None) };
-        scope.tally.outlines(partition, ask, (Answers::LIVE, is_near), |outline| {
-            let site = scope.sites.index(outline.site);
-            let own = || patterns.iter().enumerate().filter(|(_, it)| Some(it.0) == site);
-            for (form, (at, (_, pattern))) in
-                outline.forms.iter().flat_map(|it| repeat(it).zip(own()))
+        // For each form that visitors have landed on, the patterns that cover it.
+        let mut landed: HashMap<FormId, Vec<usize>> = HashMap::new();
+        for name in tally.names_with(partition, Answers::LIVE)?.iter() {
+            let (url, site) = (sent(name.url()), scope.sites.index(tally.site(name.head.origin)));
+            let is_plain = path_of(&url).len() == url.len();
+            for (at, (_, pattern)) in patterns.iter().enumerate().filter(|it| Some(it.1.0) == site)
             {
-                let url = sent(form.url);
-                let is_matched = rule_matches(pattern, &url);
-                let is_other = || {
-                    scope.options.rules.is_static_target(&url)
-                        || classify(form.url, scope).is_none()
-                };
-                found.entry(at).or_default().merge(Reach {
-                    other: (is_matched && is_other()).then(|| form.url.to_owned()),
-                    landings: if is_matched { form.summary.landings } else { 0 },
-                    has_plain_page: url == path_of(pattern),
-                });
+                if is_plain && has_query[at] || !rule_matches(pattern, &url) {
+                    if is_plain && pattern.starts_with(&*url) && url == path_of(pattern) {
+                        found.entry(at).or_default().has_plain_page = true;
+                    }
+                    continue;
+                }
+                let reach = found.entry(at).or_default();
+                reach.has_plain_page |= url == path_of(pattern);
+                let is_first = reach.other.as_deref().is_none_or(|first| name.url() < first);
+                if is_first && (name.head.id.is_file() || !is_trap(name.url(), scope)) {
+                    reach.other = Some(name.url().to_owned());
+                }
+                if tally.answers(name.head.id).has(Answers::LANDED) {
+                    landed.entry(name.head.id).or_default().push(at);
+                }
             }
-            Ok(())
+        }
+        let streams: &[Stream] =
+            if landed.is_empty() { &[] } else { &[Stream::Pages, Stream::Files] };
+        tally.rows(partition, streams, |row| {
+            if row.is_landing() && window.overlaps(row.time(), row.time()) {
+                for &at in landed.get(&row.form).into_iter().flatten() {
+                    found.entry(at).or_default().landings += row.hits_with(Marks::HIT);
+                }
+            }
         })
     })?;
     let mut all = vec![Reach::default(); patterns.len()];

@@ -33,11 +33,16 @@ pub struct Busiest(pub Vec<(Reverse<u64>, String)>);
 
 impl Busiest {
     pub fn offer(&mut self, hits: u64, path: &str) {
-        let at = self.0.partition_point(|(other, name)| (*other, &**name) < (Reverse(hits), path));
-        if at < MAX_PATHS {
-            self.0.insert(at, (Reverse(hits), path.to_owned()));
-            self.0.truncate(MAX_PATHS);
+        if self
+            .0
+            .get(MAX_PATHS - 1)
+            .is_some_and(|(least, name)| (*least, &**name) < (Reverse(hits), path))
+        {
+            return;
         }
+        let at = self.0.partition_point(|(other, name)| (*other, &**name) < (Reverse(hits), path));
+        self.0.insert(at, (Reverse(hits), path.to_owned()));
+        self.0.truncate(MAX_PATHS);
     }
 
     fn merge(&mut self, other: &Busiest) {

@@ -32,7 +32,8 @@ pub struct Stubs(Vec<Stub>);
 
 impl Gather for Stubs {
     fn wants(outline: &Outline, _: &Scope) -> bool {
-        may_have_shrunk(outline.summary.sizes)
+        let mut sizes = outline.forms.iter().filter_map(|form| form.summary.last_size());
+        may_have_shrunk(outline.summary.sizes) && sizes.any(|size| size <= MAX_STUB)
     }
 
     fn add(&mut self, detail: &Detail, scope: &Scope) {

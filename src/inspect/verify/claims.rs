@@ -81,11 +81,8 @@ impl Table {
         }
         let set = self.set();
         let is_matched = |name: &Name| set.get(&escapes::encode(path_of(name.url()))).is_some();
-        let shares = scope.gather(
-            (Answers::ANY, is_matched),
-            |_| true,
-            Links::None,
-            |found: &mut Vec<_>, page| {
+        let shares =
+            scope.gather((Answers::ANY, is_matched), Links::None, |found: &mut Vec<_>, page| {
                 let Some(site) = scope.sites.index(page.site) else { return };
                 for form in &page.forms {
                     let path = escapes::encode(path_of(form.url));
@@ -98,8 +95,7 @@ impl Table {
                     let is_page = was_live || clients.count() >= MIN_WITNESSES;
                     found.extend(is_page.then_some((reply.rule, path, reply.to)));
                 }
-            },
-        )?;
+            })?;
         Ok(shares.into_iter().flatten().collect())
     }
 }
