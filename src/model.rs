@@ -195,6 +195,7 @@ pub enum Skip {
     NoStatus,
     OtherHost,
     OutsideWindow,
+    Subrequest,
     TooLong,
     Unfinished,
 }

@@ -130,6 +130,9 @@ impl<'a> Fields<'a> {
             host = if host.is_empty() { found.host } else { host };
             client = if found.client.is_empty() { client } else { found.client };
         }
+        if let source @ [_, ..] = self.get(Role::Source) {
+            check_source(source)?;
+        }
         let (role, text) = self.target().ok_or(Skip::NoRequest)?;
         let text = unescape(text, self.escapes, request);
         let (method, mut target) = match role {
@@ -265,6 +268,19 @@ impl<'a> Fields<'a> {
             undo_cloudfront(out);
         }
         out
+    }
+}
+
+/// Caddy logs a failed request once more as an error, and Cloudflare logs its own requests too.
+fn check_source(source: &[u8]) -> Result<(), Skip> {
+    const OF_CLOUDFLARE: &str = "purge alwaysOnline healthcheck edgeWorkerFetch edgeWorkerCacheAPI \
+        edgeWorkerKV imageResizing sslDetector earlyHintsCache";
+    match source {
+        _ if source.starts_with(b"http.log.error") || source.starts_with(b"http.handlers.") => {
+            Err(Skip::ErrorLog)
+        }
+        _ if OF_CLOUDFLARE.split(' ').any(|own| own.as_bytes() == source) => Err(Skip::Subrequest),
+        _ => Ok(()),
     }
 }
 

@@ -9,7 +9,14 @@ pub fn address(text: &[u8]) -> Option<IpAddr> {
     let text =
         str::from_utf8(text).ok()?.trim_start_matches('"').split([',', '%', '"', ' ']).next()?;
     let with_port = || text.parse::<std::net::SocketAddr>().ok().map(|socket| socket.ip());
-    text.parse().ok().or_else(with_port).map(|address: IpAddr| address.to_canonical())
+    // HAProxy puts no brackets around an IPv6 address.
+    let with_bare_port =
+        || text.rsplit_once(':').filter(|it| it.1.parse::<u16>().is_ok())?.0.parse().ok();
+    text.parse()
+        .ok()
+        .or_else(with_port)
+        .or_else(with_bare_port)
+        .map(|address: IpAddr| address.to_canonical())
 }
 
 pub fn is_address(text: &[u8]) -> bool {

@@ -105,7 +105,7 @@ impl Pattern {
             return Some(End::Byte(next.map_or(self.separator.unwrap_or(b' '), |_| b'/')));
         };
         let may_hold_anything = self.separator.is_none_or(|separator| separator == delimiter)
-            || matches!(first, b']' | b'"')
+            || matches!(first, b']' | b'"' | b'\'')
             || next.is_some_and(|next| next.role == Role::Time);
         let back = step.then.iter().take(u8::MAX.into()).position(|&byte| byte == delimiter);
         match back {
@@ -169,7 +169,8 @@ impl Pattern {
         }
         let end = bare_end(text, first, more)?;
         let strays = self.separator.is_some_and(|separator| {
-            !matches!(first, b']' | b'"') && bare_end(&text[..end], separator, b"").is_some()
+            !matches!(first, b']' | b'"' | b'\'')
+                && bare_end(&text[..end], separator, b"").is_some()
         });
         (!strays).then_some(end)
     }

@@ -9,7 +9,7 @@ use super::roles::Role;
 use super::spec;
 
 /// What `--log-format` takes in place of a format string.
-pub const NAMES: [&str; 16] = [
+pub const NAMES: [&str; 17] = [
     "common",
     "combined",
     "vhost_combined",
@@ -21,6 +21,7 @@ pub const NAMES: [&str; 16] = [
     "s3",
     "haproxy",
     "bunny",
+    "ovh-cdn",
     "envoy",
     "istio",
     "nginx-proxy-manager",
@@ -35,13 +36,14 @@ pub struct Preset {
     pub sign: fn(&[u8]) -> bool,
 }
 
-pub static PRESETS: LazyLock<[Preset; 11]> = LazyLock::new(|| {
+pub static PRESETS: LazyLock<[Preset; 12]> = LazyLock::new(|| {
     const BALANCER: &str = r#"$time_iso8601 $a $remote_addr $b $c $d $e $status $f $g $body_bytes_sent "$request" "$http_user_agent""#;
     const TO_REDIRECT: &str = r#"$h $i $j "$k" "$l" "$m" $n $o "$p" "$sent_http_location""#;
     const S3: &str = r#"$a $host [$time_local] $remote_addr $b $c $d $e "$request" $status $f $body_bytes_sent $g $h $i "$http_referer" "$http_user_agent""#;
     const HAPROXY: &str =
         r#"$remote_addr [$time_local] $a $b $c $status $body_bytes_sent $d"$request""#;
     const BUNNY: &str = "$a|$status|$msec|$body_bytes_sent|$b|$remote_addr|$http_referer|$request_uri|$c|$http_user_agent|$d";
+    const OVH_CDN: &str = r#"$remote_addr $host $a [$time_local] "$request_method $request_uri $b $status $body_bytes_sent" $http_referer $http_user_agent "$c""#;
     let envoy = |details: &str| {
         format!(
             r#"[$time_iso8601] "$request" $status $a {details}$b $body_bytes_sent $c $d "$remote_addr" "$http_user_agent" "$e" "$host" "$f""#
@@ -92,6 +94,12 @@ pub static PRESETS: LazyLock<[Preset; 11]> = LazyLock::new(|| {
             name: "bunny",
             pattern: compile(BUNNY, Dialect::Plain),
             sign: |line| line.split(|&byte| byte == b'|').nth(7).is_some_and(super::kinds::is_url),
+        },
+        Preset {
+            name: "ovh-cdn",
+            pattern: compile(OVH_CDN, Dialect::Plain),
+            // The status and the size are inside the request's quotes.
+            sign: |line| !column(line, 7).ends_with(b"\"") && column(line, 9).ends_with(b"\""),
         },
         Preset {
             name: "envoy",

@@ -28,6 +28,8 @@ pub enum Role {
     Referrer,
     Agent,
     Location,
+    /// What wrote the entry, where a log has others beside the requests of clients.
+    Source,
     /// The date alone.
     Date,
     /// All that comes before the time in the Common Log Format.
@@ -56,7 +58,8 @@ const NAMES: &[(Role, &str)] = &[
         Role::Target,
         "proxy.path originalrequesturiwithargs request_uri requesturi clientrequesturi requestpath \
          request.uri url.original request_url request.url req.originalurl req.url \
-         httprequest.requesturl original_uri original_url full_url http.target url.full",
+         httprequest.requesturl original_uri original_url full_url http.target url.full \
+         x_envoy_origin_path x_envoy_original_path :path",
     ),
     (
         Role::LoosePath,
@@ -85,7 +88,7 @@ const NAMES: &[(Role, &str)] = &[
     (
         Role::Host,
         "proxy.host originalhost http_host requesthost clientrequesthost request.host request_host \
-         x_host_header vhost virtual_host host url.domain domain authority req.headers.host \
+         x_host_header vhost virtual_host host url.domain domain authority :authority req.headers.host \
          server_name servername reqhost cs_host domain_name server.address",
     ),
     (
@@ -93,6 +96,7 @@ const NAMES: &[(Role, &str)] = &[
         "proxy.scheme http_x_forwarded_proto scheme requestscheme clientrequestscheme \
          request_scheme url.scheme cs_protocol",
     ),
+    (Role::Source, "clientrequestsource logger"),
     (Role::Port, "server_port reqport s_port"),
     (
         Role::Client,

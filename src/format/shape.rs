@@ -100,8 +100,8 @@ fn separator(line: &[u8]) -> u8 {
 /// The key of the field that starts `text`, where its value starts and ends, and where the next
 /// separator is.
 fn field(text: &[u8], separator: u8) -> (&[u8], usize, usize, usize) {
-    let key = text.iter().take_while(|&&byte| byte.is_ascii_alphabetic() || byte == b'_').count();
-    let has_key = key > 0
+    let key = text.iter().take_while(|it| it.is_ascii_alphabetic() || b"_-.".contains(it)).count();
+    let has_key = text.first().is_some_and(|&first| first.is_ascii_alphabetic() || first == b'_')
         && match text[key..] {
             [b'=', ..] => true,
             // LTSV.
@@ -123,6 +123,7 @@ fn field(text: &[u8], separator: u8) -> (&[u8], usize, usize, usize) {
     };
     let enclosed = match rest {
         [b'"', inner @ ..] => closing_quote(inner, ends),
+        [b'\'', inner @ ..] => memchr::memchr_iter(b'\'', inner).find(|&at| ends(&inner[at + 1..])),
         [b'[', inner @ ..] => split::find(b']', inner).filter(|&at| ends(&inner[at + 1..])),
         _ => None,
     };

@@ -163,7 +163,7 @@ fn apache_piece(text: &str) -> IResult<&str, Piece> {
         };
         match letter {
             "t" => match argument.trim_start_matches("begin:").trim_start_matches("end:") {
-                "" => Piece::BracketedTime,
+                "" | "begin" | "end" => Piece::BracketedTime,
                 "sec" => Piece::Strftime("%s".into()),
                 "msec" | "usec" => field(Role::Time),
                 "msec_frac" | "usec_frac" => Piece::Strftime("%f".into()),
