@@ -61,31 +61,28 @@ pub fn without_www(host: &[u8]) -> &[u8] {
     split.map_or(host, |(_, site)| site)
 }
 
+/// Engines by the first label of their host, in any country.
+const ENGINES: &str = "google bing duckduckgo yandex baidu ecosia qwant startpage kagi seznam naver \
+    sogou";
+/// Companies whose other hosts are no search, and the labels that mark the one that is.
+const PORTALS: &str = "yahoo brave naver daum nate aol nifty rakuten rambler onet wp web t-online \
+    sapo uol virgilio tiscali";
+const SEARCH_LABELS: &str = "search websearch suche szukaj busca pesquisa ricerca nova";
+const OTHER_ENGINES: &str = "ya.ru go.mail.ru so.com m.so.com m.sm.cn quark.sm.cn coccoc.com";
+
 /// `site` has no `www.`. Other hosts of these companies, such as their mail, are no search.
 pub fn is_search_engine(site: &[u8]) -> bool {
-    let mut labels = site.split(|&byte| byte == b'.');
-    let name = match labels.next().unwrap_or_default() {
-        b"search" | b"images" | b"m" | b"cn" => labels.next().unwrap_or_default(),
-        name => name,
-    };
-    let is_listed = matches!(
-        name,
-        b"google"
-            | b"bing"
-            | b"duckduckgo"
-            | b"yandex"
-            | b"baidu"
-            | b"ecosia"
-            | b"qwant"
-            | b"startpage"
-            | b"kagi"
-            | b"seznam"
-            | b"naver"
-    );
+    let is_in = |list: &str, name: &[u8]| list.split(' ').any(|known| known.as_bytes() == name);
+    let labels = Vec::from_iter(site.split(|&byte| byte == b'.'));
     // The ending is one label, or two short ones such as `co.uk`.
-    is_listed && labels.all(|label| label.len() <= 3)
-        || site.ends_with(b"search.yahoo.com")
-        || site == b"search.brave.com"
+    let is_at = |list, at: usize| {
+        labels.get(at).is_some_and(|name| is_in(list, name))
+            && labels[at + 1..].iter().all(|label| label.len() <= 3)
+    };
+    let is_portal = |at: usize| is_in(SEARCH_LABELS, labels[at]) && is_at(PORTALS, at + 1);
+    is_at(ENGINES, usize::from(is_in("search images m wap lite cn", labels[0])))
+        || (0..labels.len()).any(is_portal)
+        || is_in(OTHER_ENGINES, site)
 }
 
 fn is_search_app(referrer: &[u8]) -> bool {
@@ -94,10 +91,25 @@ fn is_search_app(referrer: &[u8]) -> bool {
 
 #[test]
 fn mail_and_lookalikes_are_no_search_engines() {
-    for site in ["google.co.uk", "images.google.de", "de.search.yahoo.com", "cn.bing.com"] {
+    for site in [
+        "google.co.uk",
+        "images.google.de",
+        "de.search.yahoo.com",
+        "cn.bing.com",
+        "search.yahoo.co.jp",
+        "m.search.naver.com",
+        "sogou.com",
+        "ya.ru",
+    ] {
         assert!(is_search_engine(site.as_bytes()), "{site}");
     }
-    for site in ["mail.google.com", "google.example.org", "search.example.com"] {
+    for site in [
+        "mail.google.com",
+        "google.example.org",
+        "search.example.com",
+        "mail.yahoo.co.jp",
+        "blog.naver.com",
+    ] {
         assert!(!is_search_engine(site.as_bytes()), "{site}");
     }
 }
