@@ -3,7 +3,7 @@
 //! A line of a case's `log` is `HOURS COUNT STATUS URL [OPTION]...`. `HOURS` is `FROM-TO`, over
 //! which the hits are spread evenly. `{}` in a URL is the number of the hit. The options are
 //! `size=N`, `size=vary`, `from=REFERRER`, `to=LOCATION`, `method=M`, `by=AGENT` and
-//! `ip=A`, without which each hit has a client of its own.
+//! `ip=A`, without which each hit has a client of its own. `like=N` takes the clients of line N.
 //! `expect` is part of the JSON report, in which lists are complete and "null" is null.
 
 mod support;
@@ -35,6 +35,7 @@ fn requests((number, line): (u32, &str)) -> Vec<String> {
     let option =
         |name: &str| options.iter().find_map(|option| option.strip_prefix(name)?.strip_prefix('='));
     let count: u32 = count.parse().unwrap();
+    let number = option("like").map_or(number, |line| line.parse().unwrap());
     let request = |at: u32| {
         let time = ((from + (to - from) * f64::from(at) / f64::from(count)) * HOUR as f64) as i64;
         let size = option("size").map(|size| size.parse().unwrap_or(9000 + at * 337 % 2000));

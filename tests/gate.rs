@@ -68,11 +68,12 @@ fn a_pattern_takes_only_what_is_dead() {
 
 #[test]
 fn a_host_rule_sends_no_live_page_to_a_404() {
+    let few = |url: String| String::from_iter(always(&url, 200).split_inclusive('\n').step_by(3));
     let both = ["/", "/about", "/contact", "/prices"]
-        .map(|page| always(page, 200).repeat(9) + &always(&format!("www.example.com{page}"), 200));
+        .map(|page| always(page, 200).repeat(9) + &few(format!("www.example.com{page}")));
     let folder = Folder::new();
     assert_eq!(hold_on("host", folder.write("log", both.concat())), Value::Null);
-    folder.append("log", always("www.example.com/forum", 200) + &always("/forum", 404));
+    folder.append("log", few("www.example.com/forum".into()) + &always("/forum", 404));
     assert_eq!(hold_on("host", &folder), "only-on-this-host");
 }
 

@@ -12,9 +12,9 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The same for the files of `evidence`, which all need one another's words.
-const EVIDENCE: &str = "known sitemap options period series names sizes history addresses sites posts \
+const EVIDENCE: &str = "enough known sitemap options period series names sizes history addresses sites posts \
     scanners scope audience page pages catch_all standing live links destination form dead fate census \
-    pictures";
+    pictures shown";
 
 #[test]
 fn no_file_of_evidence_imports_a_later_one() {

@@ -1,11 +1,12 @@
-//! Who asked for something. A hit is weak evidence: distinct clients that are no scanners are not.
+//! Who asked for something. A hit is weak evidence: distinct clients that have shown something are not.
 
 use smallvec::SmallVec;
 
+use super::enough::SEVERAL;
 use super::scope::Scope;
 use super::sites::Site;
 use crate::agent::Crawler;
-use crate::model::{DAY, Seconds};
+use crate::model::{Answer, DAY, Seconds};
 use crate::tally::{Cell, Client, Marks, Row};
 
 /// Where clients cannot be told apart, this many hits count as one, as does each day.
@@ -93,21 +94,42 @@ impl Witnesses {
     }
 }
 
-/// Who vouches for a request: nobody for a scanner's, and `Client::NONE` if that is not known.
+/// Who vouches for a request: `Client::NONE` if that is not known, and nobody for a scanner's or a
+/// script's.
 #[inline]
 fn witness(row: &Row, site: &Site, scope: &Scope) -> Option<Client> {
+    // In a log with no host, a link that seems to be the site's own may be another site's.
+    let may_be_outside = || row.answer() != Answer::Live && !site.has_host;
     match row.client.address() {
         client if client == Client::NONE || site.addresses.is_proxy(client) => Some(Client::NONE),
+        _ if is_script(row, site, scope) && !may_be_outside() => None,
         client => (!scope.scanners.has(row)).then_some(client),
     }
 }
 
-/// The hits of everybody but scanners.
-pub fn honest_hits(rows: &[Row], site: &Site, scope: &Scope) -> u64 {
-    rows.iter().filter(|row| witness(row, site, scope).is_some()).map(Row::hits).sum()
+/// Whether its client passes for a browser, and has never loaded a page's files.
+#[inline]
+pub fn loads_nothing(row: &Row, site: &Site, scope: &Scope) -> bool {
+    site.shows_browsers
+        && row.crawler == Crawler::NONE
+        && !row.marks.has(Marks::SEARCHED | Marks::OLD)
+        && row.client != Client::NONE
+        && !scope.tally.totals.browsers.has(row.client)
 }
 
-/// The requests of everybody but scanners.
+/// The same for one that had files to load: it got a page, or says that it came from one.
+#[inline]
+fn is_script(row: &Row, site: &Site, scope: &Scope) -> bool {
+    (row.answer() == Answer::Live || row.marks.has(Marks::LINKED))
+        && loads_nothing(row, site, scope)
+}
+
+/// The hits that somebody vouches for.
+pub fn honest_hits<'a>(rows: impl IntoIterator<Item = &'a Row>, site: &Site, scope: &Scope) -> u64 {
+    rows.into_iter().filter(|row| witness(row, site, scope).is_some()).map(Row::hits).sum()
+}
+
+/// The requests that somebody vouches for.
 #[derive(Debug, Clone, Default)]
 pub struct Audience {
     pub witnesses: Witnesses,
@@ -115,7 +137,7 @@ pub struct Audience {
     pub days: u64,
     pub first: Seconds,
     pub last: Seconds,
-    /// Those that are no robots.
+    /// Those that are neither robots nor scripts.
     pub visitors: Witnesses,
     pub visitor_days: u64,
     /// Visits from a search engine.
@@ -139,11 +161,21 @@ impl Audience {
         all.finish()
     }
 
+    /// Whether a search engine has crawled it, or has sent a visitor.
+    pub fn is_known_to_search(&self) -> bool {
+        self.crawled + self.landings > 0
+    }
+
+    /// Whether search crawlers want it. They try any link once, and come back to what they keep.
+    pub fn is_recrawled(&self) -> bool {
+        self.crawl_days >= SEVERAL
+    }
+
     /// Whether nobody has asked for so long that it is over.
     pub fn has_ended(&self, site: &Site) -> bool {
         self.hits == 0 || {
             let pause = (self.last - self.first) / (self.days as Seconds - 1).max(1);
-            site.now() - self.last > (PAUSES * pause).clamp(MIN_SILENCE, MAX_SILENCE)
+            site.time_since(self.last) > (PAUSES * pause).clamp(MIN_SILENCE, MAX_SILENCE)
         }
     }
 }
@@ -172,7 +204,7 @@ impl Arrivals {
         self.count(hits, [row.time(); 2]);
         let own = &mut self.audience;
         own.witnesses.add(client, hits);
-        if row.crawler == Crawler::NONE {
+        if row.crawler == Crawler::NONE && !is_script(row, site, scope) {
             kinds |= if is_unknown { VISITOR | UNKNOWN_VISITOR } else { VISITOR };
             own.visitors.add(client, hits);
             if row.marks.has(Marks::SEARCHED) {

@@ -51,7 +51,7 @@ pub fn of(index: usize, scope: &Scope) -> Result<HashMap<String, Known>> {
             let past = match history.last_break(cells) {
                 Some(broke) if broke.state != State::Recovered => Some(Past::Broke(broke)),
                 _ if live.is_none() => Some(Past::NeverLive),
-                _ => (history.now == Answer::Moved && !history.is_live()).then_some(Past::Moved),
+                _ => (history.answer() == Answer::Moved).then_some(Past::Moved),
             };
             let form = busiest(page, if live.is_some() { Answer::Live } else { history.now });
             let links = page.forms.iter().flat_map(|form| &form.links);

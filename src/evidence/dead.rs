@@ -2,6 +2,7 @@
 
 use super::audience::{Audience, Witnesses};
 use super::destination::{Destination, destination};
+use super::enough::SEVERAL;
 use super::history::{Break, History, Span, State};
 use super::links::{OtherSites, Referrers};
 use super::live::LivePages;
@@ -13,8 +14,6 @@ use crate::model::{Answer, DAY, HOUR, Seconds};
 use crate::normalize::Address;
 use crate::tally::{Cell, Page};
 
-/// A probe that is sent on to https has a 301 or two before its 404.
-const MIN_LOST_REDIRECT: u64 = 3;
 const MAX_SPELLINGS: usize = 16;
 
 /// What a page did before.
@@ -94,8 +93,9 @@ impl Dead {
                 .then(|| Address::parse(url.as_bytes()).target);
             site.own_target(url, scope.options).or(unknown)
         };
+        // A probe that is sent on to https has a 301 or two before its 404.
         let lost_redirect = history.span(Answer::Moved).filter(|moved| {
-            moved.last < died && moved.hits.min(history.hits(Answer::Gone)) >= MIN_LOST_REDIRECT
+            moved.last < died && moved.hits.min(history.hits(Answer::Gone)) >= SEVERAL
         });
         let had = Witnesses::of(served().flat_map(|cell| cell.requests.iter()), site, scope);
         Dead {
@@ -123,6 +123,11 @@ impl Dead {
             }),
             redirected_until: lost_redirect.map(|moved| moved.last),
         }
+    }
+
+    /// Whether anything but a scanner's list has led to it.
+    pub fn is_noticed(&self) -> bool {
+        !self.referrers.is_empty() || self.audience.crawled > 0 || self.other_sites.with_page > 0
     }
 
     /// `None` unless it broke.

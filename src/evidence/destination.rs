@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::audience::{Witnesses, honest_hits};
+use super::audience::{Witnesses, honest_hits, loads_nothing};
+use super::enough::MIN_WITNESSES;
 use super::page::untagged_url;
 use super::scope::Scope;
 use super::sites::Site;
 use crate::model::{Answer, Seconds};
 use crate::tally::{Form, LinkKind};
 
-/// It takes this many clients to agree on a target.
-const MIN_VOTERS: u64 = 2;
 /// One client that is sent the same way this often shows a loop, and nothing else.
 const MIN_LONE_VOTES: u64 = 10;
 
@@ -57,16 +56,18 @@ pub fn any_destination(
     }
     let mut votes: BTreeMap<String, (Seconds, u64, Witnesses)> = BTreeMap::new();
     for link in links(LinkKind::Next) {
-        let hits @ 1.. = honest_hits(&link.requests, site, scope) else { continue };
+        let hits @ 1.. = honest_hits(&*link.requests, site, scope) else { continue };
         // Redirects mostly pass tags on, so votes with and without them agree.
         let url =
             if forms.len() > 1 { untagged_url(&link.url, scope) } else { link.url.to_string() };
         let own = votes.entry(url).or_insert((link.last, 0, Witnesses::default()));
-        let voters = Witnesses::of(link.requests.iter(), site, scope);
+        // What a script asks for next is only the next word of its list.
+        let browsers = link.requests.iter().filter(|row| !loads_nothing(row, site, scope));
+        let voters = Witnesses::of(browsers, site, scope);
         *own = (link.last.max(own.0), own.1 + hits, Witnesses::of_all([&own.2, &voters]));
     }
     let (agreed, lone): (Vec<_>, Vec<_>) =
-        votes.into_iter().partition(|(_, it)| it.2.count() >= MIN_VOTERS);
+        votes.into_iter().partition(|(_, it)| it.2.count() >= MIN_WITNESSES);
     let strays: u64 = lone.iter().map(|(_, (_, hits, _))| hits).sum();
     let (url, last, is_lone) = match (agreed.into_iter().max_by_key(|(_, it)| it.0), &lone[..]) {
         (Some((url, (last, hits, _))), _) if hits > strays => (url, last, false),

@@ -62,8 +62,7 @@ impl Facts {
         if has_referrers && (referrers.is_empty() || !scope.tally.totals.has_old_days) {
             linked = linked.min(referrers.hits);
         }
-        let answer = if history.doubtful { Answer::Live } else { history.now };
-        let current = || cells().filter(|cell| cell.answer() == answer);
+        let current = || cells().filter(|cell| cell.answer() == history.answer());
         let vouching = current().flat_map(|cell| cell.requests.iter()).filter(|row| {
             row.marks.has(Marks::LINKED) && linked > 0 || scope.sites.is_search(row.crawler)
         });

@@ -1,4 +1,4 @@
-//! What a URL answers now, and when that changed, from its time buckets.
+//! What a URL answers now, and when that changed.
 
 use crate::model::{Answer, Seconds};
 use crate::tally::Cell;
@@ -79,9 +79,13 @@ impl History {
         history
     }
 
-    /// Whether it is live, or has too few redirects to say that it is not.
+    /// What it answers now. It stays live until it has enough redirects to say that it is not.
+    pub fn answer(&self) -> Answer {
+        if self.doubtful { Answer::Live } else { self.now }
+    }
+
     pub fn is_live(&self) -> bool {
-        self.now == Answer::Live || self.doubtful
+        self.answer() == Answer::Live
     }
 
     pub fn span(&self, answer: Answer) -> Option<Span> {
@@ -135,7 +139,7 @@ impl History {
     }
 }
 
-/// Only a bucket's first and last hit have a known time. The others are taken as evenly spread.
+/// The hits between a cell's first and last are taken as evenly spread.
 fn hits_after(cell: &Cell, time: Seconds) -> f64 {
     if cell.first > time {
         cell.hits as f64

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use serde::Deserialize;
 
 use crate::error::{About, Result, fail};
-use crate::normalize::parts::{has_id, path_of, split_query};
+use crate::normalize::parts::{has_id, is_id, path_of, split_query};
 
 /// The table `[known-paths]` of a config. Its lists add to the built-in ones.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -80,6 +80,13 @@ impl Known {
     pub fn is_no_page(&self, url: &str) -> bool {
         self.is_conventional(url) || self.has(&self.scraps, url) || self.is_back_end(url)
     }
+}
+
+/// Whether a word of a URL is a number that names one page. A shorter one may be a chapter, or a
+/// page of a list.
+pub fn is_page_id(word: &str) -> bool {
+    const MIN_ID: usize = 3;
+    word.len() >= MIN_ID && is_id(word.as_bytes()) && !crate::slug::is_year(word)
 }
 
 /// `/api/todos/17`: records are deleted all the time.

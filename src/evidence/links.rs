@@ -1,11 +1,12 @@
 //! The links that visitors followed to a URL.
 
-use super::audience::{Witnesses, honest_hits};
+use super::audience::{Witnesses, honest_hits, loads_nothing};
 use super::live::LivePages;
 use super::names::{Names, distinct, hash};
 use super::page::untagged;
 use super::scope::Scope;
 use super::sites::Site;
+use crate::format::is_host;
 use crate::model::{Answer, DAY, Seconds};
 use crate::normalize::Address;
 use crate::normalize::parts::path_of;
@@ -38,8 +39,8 @@ pub struct OwnLinks {
 impl Referrers {
     /// Of the visitors who got this answer. Scanners give the URL that they ask for as its
     /// referrer, so that one is left out.
-    pub fn of(
-        forms: &[Form],
+    pub fn of<'f>(
+        forms: &'f [Form],
         answer: Answer,
         site: &Site,
         live: &LivePages,
@@ -47,13 +48,16 @@ impl Referrers {
     ) -> Self {
         let (mut own, rules) = (Referrers::default(), scope.options.rules);
         let (mut pages, mut links) = (Vec::new(), Vec::new());
+        // Whoever was really on a page of the site has loaded its files.
+        let followed =
+            |link: &'f Link| link.requests.iter().filter(|row| !loads_nothing(row, site, scope));
         for form in forms.iter().filter(|form| !form.links.is_empty()) {
             let own_key = rules.key(form.url).0;
             for link in referrers(form, answer) {
                 let Some(url) = site.own_target(&link.url, scope.options) else { continue };
                 // With whatever tags it was visited, it is one page to edit.
                 let url = if url.contains("=*") { untagged(&url, scope) } else { url };
-                let (key, hits) = (rules.key(&url).0, honest_hits(&link.requests, site, scope));
+                let (key, hits) = (rules.key(&url).0, honest_hits(followed(link), site, scope));
                 if key == own_key || hits == 0 {
                     continue;
                 }
@@ -62,7 +66,7 @@ impl Referrers {
                 own.has_deep |= url != "/";
                 let is_live = path_of(&url).ends_with(".css")
                     || live.has(scope.tally.page_id(Subject::Form, &site.name, &key));
-                if is_live && site.now() - link.last < LINK_LIFE {
+                if is_live && site.time_since(link.last) < LINK_LIFE {
                     links.push((link, path_of(&url) != "/"));
                     pages.push((url, hits));
                 }
@@ -70,7 +74,7 @@ impl Referrers {
         }
         let witnesses = |only_deep: bool| {
             let links = links.iter().filter(|(_, is_deep)| *is_deep || !only_deep);
-            Witnesses::of(links.flat_map(|(link, _)| link.requests.iter()), site, scope)
+            Witnesses::of(links.flat_map(|(link, _)| followed(link)), site, scope)
         };
         let (witnesses, deep) = (witnesses(false), witnesses(true));
         let hits = pages.iter().map(|(_, hits)| hits).sum();
@@ -122,9 +126,9 @@ impl OtherSites {
                 let Some(Address { host, target, .. }) = other_site(link, site, scope) else {
                     continue;
                 };
-                let hits = honest_hits(&link.requests, site, scope);
+                let hits = honest_hits(&*link.requests, site, scope);
                 // A scanner that knows the site by another name gives the URL that it asks for.
-                if hits > 0 && host.contains('.') && path_of(&target) != path_of(form.url) {
+                if hits > 0 && is_host(host.as_bytes()) && path_of(&target) != path_of(form.url) {
                     with_page.extend((target != "/").then(|| hash(&host)));
                     hosts.push((host, hits));
                     links.push(link);

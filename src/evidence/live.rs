@@ -6,9 +6,10 @@ use bytemuck::{Pod, Zeroable};
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
+use super::enough::MIN_ERRORS;
 use super::history::Span;
 use super::known::is_record;
-use super::page::{busiest, has, untagged};
+use super::page::{busiest, has, is_garbled, untagged};
 use super::pages::selector;
 use super::scope::Scope;
 use super::sizes::steady;
@@ -23,8 +24,6 @@ use crate::tally::{
     FormSummary, MAX_FORMS, RecordsWriter, Sizes, Stream, Subject, Tally, each_partition,
 };
 
-/// A page that has only ever failed with a 5xx shows nothing with fewer hits.
-pub const MIN_ERRORS: u64 = 10;
 const PIECE_SIZE: usize = 64 << 10;
 /// The ids of the live pages may take one part in this many of the memory.
 const IDS_PART: usize = 3;
@@ -227,8 +226,14 @@ fn add_plain(outline: &Outline, live: &mut LiveWriter, scope: &Scope) -> Result<
         && !scope.options.known.is_back_end(key)
         && !is_record(path_of(key));
     let Some(site) = scope.sites.index(outline.site).filter(|_| is_judged) else { return Ok(()) };
-    // Of equals, the first.
-    let form = forms.iter().rev().max_by_key(|form| form.summary.live_hits).unwrap_or(&forms[0]);
+    let score = |form: &&FormSummary| {
+        (form.summary.live_hits > 0 && !is_garbled(form.url), form.summary.live_hits)
+    };
+    let form = match forms {
+        [only] => only,
+        // Of equals, the first.
+        _ => forms.iter().rev().max_by_key(score).unwrap_or(&forms[0]),
+    };
     let ([first, last], url) = (summary.live_times(), shown_url(form.url, key, scope));
     let page = LivePage {
         live: Span { hits: summary.live_hits, first, last },

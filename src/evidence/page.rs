@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::audience::Audience;
+use super::enough::MIN_WITNESSES;
 use super::history::History;
 use super::scope::Scope;
 use super::sites::Site;
@@ -28,12 +29,21 @@ pub fn is_wanted_file(page: &Page, scope: &Scope) -> bool {
         && !scope.options.known.is_no_page(page.key)
 }
 
-/// The form that got this answer most often. Of equals, the first.
+/// Whether its path has a doubled slash or a dot segment. No advice leads to such a form.
+pub fn is_garbled(url: &str) -> bool {
+    ["//", "/./", "/../"].iter().any(|slip| split_query(url).0.contains(slip))
+}
+
+/// The form that got this answer most often, and is not garbled. Of equals, the first.
 pub fn busiest<'p, 'a>(page: &'p Page<'a>, answer: Answer) -> &'p Form<'a> {
     let score = |form: &&Form| {
         let hits: u64 =
             form.cells.iter().filter(|cell| cell.answer() == answer).map(|cell| cell.hits).sum();
-        (hits > 0 && History::of(form.cells.iter()).now == answer, hits)
+        (
+            hits > 0 && History::of(form.cells.iter()).now == answer,
+            hits > 0 && !is_garbled(form.url),
+            hits,
+        )
     };
     match &page.forms[..] {
         [only] => only,
@@ -73,7 +83,7 @@ pub fn served_cells<'p>(page: &'p Page, site: &Site, scope: &Scope) -> SmallVec<
         page.forms.iter().filter(|form| has(form, Answer::Live)).map(place).collect();
     let forms = page.forms.iter().filter(|form| served.contains(&place(form)));
     let gone = forms.clone().flat_map(|form| &form.cells).filter(|it| it.answer() == Answer::Gone);
-    let is_lone = Audience::of(gone, site, scope).witnesses.count() < 2;
+    let is_lone = Audience::of(gone, site, scope).witnesses.count() < MIN_WITNESSES;
     let forms =
         forms.filter(|form| !is_lone || has(form, Answer::Live) || !has(form, Answer::Gone));
     forms.map(|form| &form.cells[..]).collect()

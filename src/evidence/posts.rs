@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::enough::SEVERAL;
 use super::sites::Site;
 use crate::model::{DAY, Seconds};
 use crate::normalize::parts::{mask_ids, path_of};
@@ -9,8 +10,6 @@ use crate::tally::{Cell, Page};
 
 /// A form that nobody has sent for this long is probably gone.
 const RECENT: Seconds = 30 * DAY;
-/// A program sends no referrer. With fewer calls than this it may be a scanner.
-const MIN_CALLS: u64 = 3;
 
 /// The POST, PUT, PATCH and DELETE requests that were accepted, by site and path.
 #[derive(Debug, Default)]
@@ -49,8 +48,9 @@ impl Posts {
     ) -> Option<&str> {
         let is_in_use = |days: &[Day]| {
             let recent = days.iter().filter(|day| day.last >= since.max(site.now() - RECENT));
+            // A program sends no referrer, and calls more often than a scanner.
             recent.clone().any(|day| day.linked > 0)
-                || recent.map(|day| day.hits).sum::<u64>() >= MIN_CALLS
+                || recent.map(|day| day.hits).sum::<u64>() >= SEVERAL
         };
         // The tally has `*` for a number, which may be a year or a month.
         let spellings =

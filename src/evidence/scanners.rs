@@ -5,11 +5,10 @@ use hashbrown::{HashMap, HashSet};
 use super::options::Options;
 use super::sites::Sites;
 use crate::agent::Purpose;
-use crate::error::Result;
 use crate::model::{Answer, DAY};
 use crate::normalize::Address;
 use crate::normalize::parts::path_of;
-use crate::tally::{Client, Form, Marks, Page, Row, Stream, Tally, each_partition};
+use crate::tally::{Client, Form, Marks, Page, Row};
 
 /// A client that finds this many URLs missing in a day, with no link to any, is guessing.
 const MIN_GUESSES: u32 = 20;
@@ -53,6 +52,10 @@ pub struct Conduct {
 impl Conduct {
     pub fn add_failures(&mut self, page: &Page, guess: Guess, sites: &Sites, options: &Options) {
         let (is_known, is_probe) = (guess != Guess::Unknown, guess == Guess::Probe);
+        // Browsers ask for these by themselves, several at a time.
+        if options.known.is_conventional(page.key) {
+            return;
+        }
         for form in &page.forms {
             let is_unlinked = is_known && !is_linked_from_a_page(form, page, sites, options);
             let (weight, excuses) = match (is_unlinked, is_probe) {
@@ -83,20 +86,9 @@ impl Conduct {
         other.guesses.into_iter().for_each(|(stay, n)| *self.guesses.entry(stay).or_default() += n);
     }
 
-    /// Those that guess, unless they load a page's styles or pictures, which scanners do not.
-    pub fn scanners(self, tally: &Tally) -> Result<Scanners> {
+    pub fn scanners(self) -> Scanners {
         let guessing = self.guesses.into_iter().filter(|(_, guesses)| *guesses >= MIN_GUESSES);
-        let mut stays = HashSet::<Stay>::from_iter(guessing.map(|(stay, _)| stay));
-        let streams: &[Stream] = if stays.is_empty() { &[] } else { &[Stream::Files] };
-        let browsing = each_partition(|own: &mut HashSet<Stay>, partition| {
-            tally.rows(partition, streams, |row| {
-                if row.marks.has(Marks::LOADED) && stays.contains(&stay(row)) {
-                    own.insert(stay(row));
-                }
-            })
-        })?;
-        browsing.iter().flatten().for_each(|stay| _ = stays.remove(stay));
-        Ok(Scanners(stays))
+        Scanners(guessing.map(|(stay, _)| stay).collect())
     }
 }
 

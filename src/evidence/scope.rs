@@ -89,7 +89,7 @@ impl<'a> Scope<'a> {
             .retain(|_, [gone, failed]| *failed >= MIN_PROBES_WITH_500.max(RATIO_OF_500 * *gone));
         let mut says_500 = Vec::from_iter(all.probes.into_keys());
         says_500.sort_unstable();
-        let scanners = all.conduct.scanners(tally)?;
+        let scanners = all.conduct.scanners();
         Ok(Scope { options, tally, sites, posts: all.posts, scanners, says_500 })
     }
 

@@ -9,14 +9,19 @@ use super::options::Options;
 use super::period::sound_window;
 use super::sitemap::Entry;
 use crate::agent::{Crawler, Purpose};
-use crate::model::{Answer, DAY, Seconds, Time, Window};
+use crate::model::{Answer, DAY, Seconds, Time, Window, day};
 use crate::normalize::Address;
-use crate::normalize::parts::host_name;
 use crate::tally::{self, Cell, Client, Tally};
 
 /// A log with no host is of the sites that refer at least this share as often as the first.
 const ALIAS_SHARE: f64 = 0.25;
 const MAX_ALIASES: usize = 8;
+/// A way to write an alias is worth a look from one referrer in this many.
+const ADDRESS_PARTS: u64 = 100;
+/// A log shows who loads files if that is one in this many of the hits by people. With less, a
+/// CDN has the files, or the log has no referrers.
+const LOAD_PARTS: u64 = 10;
+
 /// Every request, of any method.
 #[derive(Debug, Clone, Default)]
 pub struct Totals {
@@ -64,7 +69,13 @@ pub struct Site {
     pub aliases: Vec<String>,
     /// Of several hosts, the one that answers the most live requests.
     pub main_host: Option<String>,
+    /// Referrers write an alias with several schemes or hosts.
+    pub has_several_addresses: bool,
     pub addresses: Addresses,
+    /// Browsers can be told from scripts, by the files that they load.
+    pub shows_browsers: bool,
+    /// The days since 1970 on which it served anything, in order.
+    pub served_days: Vec<i64>,
     pub search_hits: u64,
     pub last_success: Option<Seconds>,
 }
@@ -93,9 +104,15 @@ impl Site {
         self.hours.iter().map(|hour| hour.gone + hour.others).sum()
     }
 
-    /// How many days its log spans.
+    /// On how many days it served anything.
     pub fn days(&self) -> u64 {
-        self.hours.first().map_or(0, |hour| (self.now() - hour.first) / DAY + 1) as u64
+        self.served_days.len() as u64
+    }
+
+    /// How long ago `time` is. Days that the log lacks, or on which nothing worked, do not count.
+    pub fn time_since(&self, time: Seconds) -> Seconds {
+        let later = self.served_days.len() - self.served_days.partition_point(|&it| it < day(time));
+        (self.now() - time).min((later as Seconds + 1) * DAY)
     }
 
     /// Its name, if the log gives it one.
@@ -170,25 +187,29 @@ impl Sites {
         sites.totals.first = hours().map(|hour| Time(hour.first)).min();
         sites.totals.last = hours().map(|hour| Time(hour.last)).max();
         sites.all = all.iter().map(|(name, own)| own.describe(name, &sites)).collect();
-        let mut referring: BTreeMap<String, BTreeMap<String, u64>> = BTreeMap::new();
+        // By site and by the site that refers: the hits of each scheme and host.
+        let mut referring: BTreeMap<&str, BTreeMap<String, BTreeMap<_, u64>>> = BTreeMap::new();
         for (&(origin, host), hits) in &tally.totals.hosts {
-            let host = options.rules.site(&host_name(&tally.host(host))).to_owned();
-            *referring.entry(tally.site(origin).into()).or_default().entry(host).or_default() +=
-                hits;
+            let Address { host, https, .. } = Address::parse(&tally.host(host));
+            let own = referring.entry(tally.site(origin)).or_default();
+            *own.entry(options.rules.site(&host).into())
+                .or_default()
+                .entry((https, host))
+                .or_default() += hits;
         }
         sites.by_name =
             sites.all.iter().enumerate().map(|(at, site)| (site.name.clone(), at)).collect();
         let is_alone = sites.all.iter().filter(|site| !site.has_host).count() == 1;
         for site in sites.all.iter_mut().filter(|site| !site.has_host) {
-            let hosts = referring.remove(&site.name).unwrap_or_default();
-            let busiest = hosts.values().copied().max().unwrap_or(0);
+            let mut hosts = referring.remove(&*site.name).unwrap_or_default();
+            let hits = |ways: &BTreeMap<_, u64>| ways.values().sum::<u64>();
+            let busiest = hosts.values().map(hits).max().unwrap_or(0);
             // A wrong guess does little harm: a link counts only if its page is live here too.
-            site.aliases = hosts
-                .into_iter()
-                .filter(|&(_, hits)| hits as f64 >= ALIAS_SHARE * busiest as f64)
-                .map(|(host, _)| host)
-                .take(MAX_ALIASES)
-                .collect();
+            hosts.retain(|_, ways| hits(ways) as f64 >= ALIAS_SHARE * busiest as f64);
+            site.has_several_addresses = hosts.values().any(|ways| {
+                ways.values().filter(|&&own| own * ADDRESS_PARTS >= busiest).count() > 1
+            });
+            site.aliases = hosts.into_keys().take(MAX_ALIASES).collect();
             if is_alone {
                 site.aliases.extend(options.hosts.iter().chain(options.sitemap.sites()).cloned());
             }
@@ -267,7 +288,14 @@ impl Traffic<'_> {
         };
         let main_host = live.iter().max_by_key(|&(_, hits)| hits).filter(|_| live.len() > 1);
         let searches = self.crawlers.iter().filter(|(crawler, _)| sites.is_search(*crawler));
+        let sum = |of: fn(&tally::Hour) -> u64| hours.iter().map(of).sum::<u64>();
+        let mut served_days =
+            Vec::from_iter(hours.iter().filter_map(|it| it.last_success.map(day)));
+        served_days.dedup();
         Site {
+            has_several_addresses: false,
+            shows_browsers: sum(|hour| hour.loads) * LOAD_PARTS > sum(|hour| hour.visits),
+            served_days,
             name: name.to_owned(),
             hours: hours.iter().map(hour).collect(),
             has_host: live.keys().any(|host| !host.is_empty()),

@@ -8,7 +8,7 @@ use super::gather::{Gather, gather, kinds};
 use super::hosts::HostOnly;
 use super::limits::Cut;
 use super::list::{Findings, SiteSize};
-use super::notices::{self, Waste, forms::Faults, redirects, sitemap};
+use super::notices::{self, Waste, addresses, forms::Faults, redirects, sitemap};
 use super::room::Shortened;
 use super::spikes::{self, BrokenUrl, Unexplained};
 use super::successors::Old;
@@ -35,10 +35,11 @@ pub fn find(scope: &Scope) -> Result<Findings> {
     let (mut kept, live): (Kept, _) = gather(scope)?;
     let waste = std::mem::take(&mut kept.waste);
     // These need no other finding, and keep the cores busy while the rest is sorted.
-    let apart = || Ok((outages::find(scope)?, waste.notices(scope)?));
+    let apart =
+        || Ok((outages::find(scope)?, [waste.notices(scope)?, addresses::find(scope)?].concat()));
     let (findings, apart): (_, Result<_>) = rayon::join(|| of_pages(kept, &live, scope), apart);
-    let (mut findings, (outages, waste)) = (findings?, apart?);
-    findings.notices.extend(waste);
+    let (mut findings, (outages, notices)) = (findings?, apart?);
+    findings.notices.extend(notices);
     findings.notices.sort_by_key(|notice| notice.kind);
     Ok(Findings { outages, ..findings })
 }

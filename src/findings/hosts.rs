@@ -6,14 +6,12 @@ use super::variants::{Variant, Verdict};
 use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::audience::Audience;
+use crate::evidence::enough::MANY;
 use crate::evidence::fate::UPGRADE;
 use crate::evidence::history::History;
 use crate::model::Answer;
 use crate::normalize::Difference;
 use crate::tally::{Answers, Form, Links, Name, Outline, Page, each_partition};
-
-/// That nobody has asked the other host for a page says something only if this many use it.
-const MIN_USERS: u64 = 10;
 
 /// By host, the first such URL.
 #[derive(Debug, Clone, Default)]
@@ -30,7 +28,7 @@ impl HostOnly {
         }
         let may_be = |outline: &Outline| {
             let all = outline.summary;
-            all.has(Answer::Live) && (all.hits >= MIN_USERS || scope.has_gone(outline))
+            all.has(Answer::Live) && (all.hits >= MANY || scope.has_gone(outline))
                 || all.has(Answer::Other)
         };
         let answers = Answers::LIVE.and(Answers::OTHER).and(scope.not_found());
@@ -79,10 +77,10 @@ fn is_only_here(form: &Form, page: &Page, scope: &Scope) -> bool {
     let mut elsewhere = page.forms.iter().filter(|other| other.host != form.host).peekable();
     let now = |form: &Form| History::of(form.cells.iter()).now;
     let is_popular = || {
-        let is_busy = form.cells.iter().map(|cell| cell.hits).sum::<u64>() >= MIN_USERS;
+        let is_busy = form.cells.iter().map(|cell| cell.hits).sum::<u64>() >= MANY;
         let site = is_busy.then(|| scope.sites.index(page.site)).flatten();
         let audience = site.map(|at| Audience::of(form.cells.iter(), &scope.sites.all[at], scope));
-        audience.is_some_and(|it| it.visitors.count() >= MIN_USERS)
+        audience.is_some_and(|it| it.visitors.count() >= MANY)
     };
     let is_missed = match elsewhere.peek() {
         None => is_popular(),

@@ -17,13 +17,13 @@ mod successors;
 mod twins;
 mod variants;
 
-pub use dead::{Broken, DeadPage, MIN_WITNESSES, Missing, Move, Reason, SEVERAL, Successor};
+pub use dead::{Broken, DeadPage, Missing, Move, Reason, Successor};
 pub use find::find;
 pub use id::id;
 pub use list::Findings;
 pub use notices::{Item, Notice, NoticeKind, Topic, Trap};
 pub use outages::Outage;
-pub use patterns::{DEPLOY, hold_pattern};
+pub use patterns::hold_pattern;
 pub use spikes::{Probes, Spike, SpikeCause, Traffic};
 pub use successors::{Confidence, Guess, Old, find as find_successors};
 pub use twins::{Twin, TwinKind};

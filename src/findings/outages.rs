@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::dead::SEVERAL;
 use super::id::id;
 use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::audience::{Arrivals, Audience};
+use crate::evidence::enough::{MIN_ERRORS, SEVERAL};
 use crate::evidence::sites::{Hour, Site};
 use crate::model::{Answer, DAY, HOUR, Seconds, Time};
 use crate::tally::{Links, Marks, Row, Stream, each_partition};
@@ -20,7 +20,6 @@ const MIN_DOWN: Seconds = HOUR;
 /// An hour is part of an outage from this share of 5xx answers, if one of its hours has that.
 const EDGE_SHARE: f64 = 0.1;
 const PEAK_SHARE: f64 = 0.5;
-const MIN_ERRORS: u64 = 10;
 /// An outage that ended longer ago is history.
 const RECENT: Seconds = 7 * DAY;
 

@@ -5,19 +5,17 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 
 use super::dead::{DeadPage, Move};
-use super::successors::MIN_MOVE;
 use super::variants::{Variant, Verdict};
 use crate::error::Result;
 use crate::evidence::Scope;
+use crate::evidence::enough::{DEPLOY, MIN_ALIKE};
 use crate::evidence::fate::{self, Fate};
-use crate::model::{HOUR, Seconds};
+use crate::model::Seconds;
 use crate::normalize::Difference;
 use crate::normalize::parts::path_of;
 use crate::rules::{Hold, Origin, Rule};
 use crate::words::count;
 
-/// While a deploy is under way, some of its pages are still live.
-pub const DEPLOY: Seconds = HOUR / 4;
 /// Each is held against every live URL, so only those with the most pages are.
 const MAX_PATTERNS: usize = 100;
 
@@ -139,7 +137,7 @@ fn of_index_files(variants: &[Variant]) -> impl Iterator<Item = Draft<'_>> {
             }
         }
     }
-    names.into_iter().filter(|(_, paths)| paths.len() >= MIN_MOVE).filter_map(
+    names.into_iter().filter(|(_, paths)| paths.len() >= MIN_ALIKE).filter_map(
         |((site, name), paths)| {
             let pages = paths.into_iter().map(|(path, id)| (id, path)).collect();
             draft(site, [&format!("/*/{name}"), "/*/"], pages, Seconds::MIN)

@@ -3,7 +3,7 @@
 use super::Advice;
 use crate::evidence::history::State;
 use crate::evidence::series::series;
-use crate::findings::{DeadPage, Findings, Topic, Verdict};
+use crate::findings::{DeadPage, Findings, NoticeKind, Topic, Verdict};
 use crate::model::{DAY, Time};
 
 /// What `--fail-on` can name.
@@ -47,7 +47,9 @@ pub struct Weight<'a> {
 
 impl Weight<'_> {
     pub fn is(&self, kind: Kind) -> bool {
-        kind == Kind::Any || self.kinds.contains(&kind)
+        kind == Kind::Any
+            || self.kinds.contains(&kind)
+            || kind == Kind::Variants && self.is(Kind::Duplicate)
     }
 }
 
@@ -99,18 +101,14 @@ impl Findings {
         all.extend(
             self.spikes.iter().map(|it| weight(&it.id, it.paths.len() as u64, Kind::Spikes)),
         );
-        let kinds = vec![Kind::Variants, Kind::Duplicate];
-        all.extend(
-            self.twins
-                .iter()
-                .map(|twin| Weight { kinds: kinds.clone(), ..weight(&twin.id, 0, Kind::Any) }),
-        );
+        all.extend(self.twins.iter().map(|twin| weight(&twin.id, 0, Kind::Duplicate)));
         all.extend(self.outages.iter().map(|outage| Weight {
             began: Some(outage.end),
             ..weight(&outage.id, 0, Kind::Pages)
         }));
         for notice in &self.notices {
             let kind = match notice.kind.topic() {
+                _ if notice.kind == NoticeKind::OtherAddress => Kind::Duplicate,
                 Topic::Redirects => Kind::Redirects,
                 Topic::Pages => Kind::Pages,
                 Topic::Sitemap => Kind::Sitemap,

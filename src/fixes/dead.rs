@@ -5,15 +5,18 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 
 use super::fix::{Fix, Item, What};
-use crate::evidence::history::State;
+use super::relative::{is_linked_from_inside, split_first};
+use crate::evidence::enough::{MIN_ALIKE, SEVERAL};
 use crate::findings::{DeadPage, Findings, Reason, Spike, SpikeCause};
 use crate::model::{DAY, Time};
 use crate::normalize::parts::split_query;
 
-/// Fewer pages are decided on one by one.
-const MIN_GROUP: usize = 3;
 /// A folder whose pages have gone on this many different days loses them as a matter of course.
 const MIN_ROUTINE_DAYS: usize = 5;
+/// So many pages matter together, if none does alone.
+const MIN_QUIET: usize = 10;
+/// A path whose queries take one crawler hit in this many has a row of its own.
+const LARGE_PARTS: u64 = 100;
 
 #[derive(Clone, Copy)]
 struct Page<'a> {
@@ -22,18 +25,27 @@ struct Page<'a> {
     last_ok: Option<Time>,
 }
 
+/// The index of each page's move, by the page's id.
+type Moves<'a> = HashMap<&'a String, usize>;
+
 pub fn fixes(findings: &Findings) -> Vec<Fix> {
-    // A redirect that leads nowhere has a fix of its own.
-    let open = findings.broken.iter().filter(|it| it.state == State::Open && !it.leads_nowhere);
+    let open = findings.broken.iter().filter(|it| it.is_not_found());
     let open = open.map(|broken| Page { dead: &broken.page, last_ok: Some(broken.last_ok) });
     let missing = findings.missing.iter().map(|it| Page { dead: &it.page, last_ok: None });
-    let pages = open.chain(missing).filter(|page| !page.dead.is_retired || page.dead.is_urgent());
-    let mut pages = Vec::from_iter(pages);
+    let move_of: Moves = (findings.moves.iter().enumerate())
+        .flat_map(|(at, section)| section.pages.iter().map(move |id| (id, at)))
+        .collect();
+    let is_listed = |Page { dead, .. }: &Page| {
+        !dead.is_retired || dead.is_urgent() || move_of.contains_key(&dead.id)
+    };
+    let mut pages = Vec::from_iter(open.chain(missing).filter(is_listed));
     let routine = routine_folders(&pages);
-    let mut fixes = relaunches(findings, &mut pages);
-    fixes.extend(moved_sections(findings, &mut pages));
+    let mut fixes = relaunches(findings, &move_of, &mut pages);
+    fixes.extend(moved_sections(findings, &move_of, &mut pages));
+    fixes.extend(relative_links(&mut pages));
+    fixes.extend(lost_documents(&mut pages));
     pages.retain(|page| page.dead.is_urgent());
-    fixes.extend(old_urls(&mut pages));
+    fixes.extend(old_urls(findings, &mut pages));
     fixes.extend(dead_sections(&routine, &mut pages));
     fixes.extend(pages.into_iter().map(|page| {
         let fix = fix(What::DeadPage { queries: page.dead.queries }, &page.dead.key, &[page]);
@@ -54,7 +66,7 @@ fn with_spike(mut fix: Fix, findings: &Findings) -> Fix {
     let is_its = |spike: &&Spike| {
         spike.cause == SpikeCause::SlugChange
             && spike.site == fix.site
-            && spike.paths.len() < MIN_GROUP
+            && spike.paths.len() < MIN_ALIKE
             && fix.items.iter().any(|item| spike.paths.contains(&item.url))
     };
     let ids = Vec::from_iter(findings.spikes.iter().filter(is_its).map(|spike| spike.id.clone()));
@@ -62,8 +74,15 @@ fn with_spike(mut fix: Fix, findings: &Findings) -> Fix {
     fix
 }
 
-/// Takes the groups that are large enough and have a page worth acting on. The quiet pages of
-/// such a group go with it.
+/// Crawlers fetch each page seldom, so it may be only their number that shows a loss.
+fn is_worth_a_row(pages: &[Page]) -> bool {
+    let is_missed = |it: &&Page| it.dead.is_current && it.dead.audience.crawled > 0;
+    let was_real = |it: &Page| it.last_ok.is_some() || it.dead.audience.landings > 0;
+    pages.iter().any(|it| it.dead.is_urgent())
+        || pages.iter().filter(is_missed).count() >= MIN_QUIET && pages.iter().any(was_real)
+}
+
+/// Takes the groups that are large enough and worth a row. Their quiet pages go with them.
 fn take_groups<'a, K: Ord + Clone>(
     pages: &mut Vec<Page<'a>>,
     least: impl Fn(&K) -> usize,
@@ -73,35 +92,26 @@ fn take_groups<'a, K: Ord + Clone>(
     for page in pages.iter() {
         group_of(page).into_iter().for_each(|key| groups.entry(key).or_default().push(*page));
     }
-    groups.retain(|key, own| own.len() >= least(key) && own.iter().any(|it| it.dead.is_urgent()));
+    groups.retain(|key, own| own.len() >= least(key) && is_worth_a_row(own));
     pages.retain(|page| group_of(page).is_none_or(|key| !groups.contains_key(&key)));
     groups
 }
 
-fn relaunches(findings: &Findings, pages: &mut Vec<Page>) -> Vec<Fix> {
+fn relaunches(findings: &Findings, move_of: &Moves, pages: &mut Vec<Page>) -> Vec<Fix> {
     let spikes =
         findings.spikes.iter().enumerate().filter(|(_, it)| it.cause == SpikeCause::SlugChange);
     let spike_of: HashMap<_, _> = spikes
         .flat_map(|(at, spike)| spike.paths.iter().map(move |path| ((&spike.site, path), at)))
         .collect();
     let member_of = |page: &Page| spike_of.get(&(&page.dead.site, &page.dead.path)).copied();
-    // On a quiet site, a page can be missed days before the others make a spike.
-    let mut last_ok = BTreeMap::new();
-    for (page, at) in pages.iter().filter_map(|page| Some((page, member_of(page)?))) {
-        let last = last_ok.entry(at).or_insert(page.last_ok);
-        *last = page.last_ok.max(*last);
-    }
-    let led_to = |page: &Page| {
-        let fits = |&(&at, &last_ok): &(&usize, &Option<Time>)| {
-            let spike = &findings.spikes[at];
-            spike.site == page.dead.site
-                && spike.paths.len() >= MIN_GROUP
-                && page.last_ok.is_some()
-                && (last_ok..Some(spike.start)).contains(&Some(page.dead.first_404))
-        };
-        last_ok.iter().find(fits).map(|(at, _)| *at)
+    // A section that moved stays in one row.
+    let with_move =
+        pages.iter().rev().filter_map(|it| Some((move_of.get(&it.dead.id)?, member_of(it)?)));
+    let with_move = HashMap::<_, _>::from_iter(with_move);
+    let group_of = |page: &Page| match move_of.get(&page.dead.id) {
+        Some(section) => with_move.get(section).copied(),
+        None => member_of(page),
     };
-    let group_of = |page: &Page| member_of(page).or_else(|| led_to(page));
     let describe = |(at, pages): (usize, Vec<Page>)| {
         let ids: HashSet<&String> = pages.iter().map(|page| &page.dead.id).collect();
         let moves = findings.moves.iter().filter(|it| it.pages.iter().any(|id| ids.contains(id)));
@@ -111,13 +121,10 @@ fn relaunches(findings: &Findings, pages: &mut Vec<Page>) -> Vec<Fix> {
         fix.findings.extend(moves.map(|it| &it.id).chain([&spike.id]).cloned());
         fix
     };
-    take_groups(pages, |_| MIN_GROUP, group_of).into_iter().map(describe).collect()
+    take_groups(pages, |_| MIN_ALIKE, group_of).into_iter().map(describe).collect()
 }
 
-fn moved_sections(findings: &Findings, pages: &mut Vec<Page>) -> Vec<Fix> {
-    let move_of: HashMap<&String, usize> = (findings.moves.iter().enumerate())
-        .flat_map(|(at, section)| section.pages.iter().map(move |id| (id, at)))
-        .collect();
+fn moved_sections(findings: &Findings, move_of: &Moves, pages: &mut Vec<Page>) -> Vec<Fix> {
     let describe = |(at, pages): (usize, Vec<Page>)| {
         let section = &findings.moves[at];
         let what = What::MovedSection { from: section.from.clone(), to: section.to.clone() };
@@ -125,13 +132,55 @@ fn moved_sections(findings: &Findings, pages: &mut Vec<Page>) -> Vec<Fix> {
         fix.findings.push(section.id.clone());
         with_spike(fix, findings)
     };
-    let groups = take_groups(pages, |_| 2, |page| move_of.get(&page.dead.id).copied());
+    let groups = take_groups(pages, |_| MIN_ALIKE, |page| move_of.get(&page.dead.id).copied());
     groups.into_iter().map(describe).collect()
 }
 
-fn old_urls(pages: &mut Vec<Page>) -> Vec<Fix> {
-    let is_old = |dead: &DeadPage| dead.reasons == [Reason::Crawlers] && dead.queries == 0;
-    let groups = take_groups(pages, |_| 1, |it| is_old(it.dead).then(|| it.dead.site.clone()));
+/// A link such as `about/team` leads to another URL from each folder.
+fn relative_links(pages: &mut Vec<Page>) -> Vec<Fix> {
+    let mut places: HashMap<_, usize> = HashMap::new();
+    for Page { dead, .. } in pages.iter().filter(|page| page.last_ok.is_none()) {
+        *places.entry((&dead.site, split_first(&dead.key).1)).or_default() += 1;
+    }
+    let group_of = |&Page { dead, last_ok }: &Page| {
+        let is_repeated = places.get(&(&dead.site, split_first(&dead.key).1)) > Some(&1);
+        (last_ok.is_none() && is_repeated && is_linked_from_inside(&dead.key, &dead.own_links))
+            .then(|| dead.site.clone())
+    };
+    let groups = take_groups(pages, |_| 2, group_of);
+    groups.into_values().map(|pages| fix(What::RelativeLinks, "", &pages)).collect()
+}
+
+fn lost_documents<'a>(pages: &mut Vec<Page<'a>>) -> Vec<Fix> {
+    let folder = |&Page { dead: DeadPage { site, key, .. }, .. }: &Page<'a>| {
+        is_download(key).then(|| (site, &key[..=key.rfind('/').unwrap_or(0)]))
+    };
+    let describe = |((_, folder), pages): ((_, &str), Vec<Page>)| {
+        fix(What::DeadSection { folder: folder.into(), is_routine: false }, folder, &pages)
+    };
+    take_groups(pages, |_| MIN_ALIKE, folder).into_iter().map(describe).collect()
+}
+
+fn is_download(key: &str) -> bool {
+    let ending = key.rsplit('.').next().unwrap_or_default();
+    ["pdf", "doc", "docx", "xls", "xlsx", "ppt", "pptx"].contains(&ending) && !key.contains('?')
+}
+
+/// The pages that search crawlers miss, and people do not.
+fn old_urls(findings: &Findings, pages: &mut Vec<Page>) -> Vec<Fix> {
+    let is_old = |&Page { dead, last_ok }: &Page| {
+        let has_people = dead.audience.visitors.count() >= SEVERAL || dead.own_links.hits > 0;
+        let is_of_crawlers = |reason: &Reason| match reason {
+            Reason::Crawlers => true,
+            Reason::LostRedirect => !has_people,
+            Reason::Successor => !has_people && last_ok.is_none(),
+            _ => false,
+        };
+        let is_large = dead.queries > 0
+            && dead.audience.crawled * LARGE_PARTS >= findings.size_of(&dead.site).search_hits;
+        dead.reasons.iter().all(is_of_crawlers) && dead.audience.crawled > 0 && !is_large
+    };
+    let groups = take_groups(pages, |_| 1, |it| is_old(it).then(|| it.dead.site.clone()));
     groups.into_values().map(|pages| fix(What::OldUrls, "", &pages)).collect()
 }
 
@@ -142,7 +191,13 @@ fn folder<'a>(page: &Page<'a>) -> Option<(&'a Option<String>, &'a str)> {
         (path, Some(_)) => Some(&key[..=path.len()]),
         (path, None) => path[1..].find('/').map(|at| &path[..at + 2]),
     };
-    Some((&page.dead.site, folder?)).filter(|_| page.dead.likely_successor().is_none())
+    // Wrong links to pages that never were have one cause, wherever each was meant to lead.
+    let new = if page.last_ok.is_some() {
+        page.dead.likely_successor()
+    } else {
+        page.dead.sure_successor()
+    };
+    Some((&page.dead.site, folder?)).filter(|_| new.is_none())
 }
 
 fn routine_folders<'a>(pages: &[Page<'a>]) -> HashSet<(&'a Option<String>, &'a str)> {
@@ -158,7 +213,7 @@ fn dead_sections<'a>(
     routine: &HashSet<(&'a Option<String>, &'a str)>,
     pages: &mut Vec<Page<'a>>,
 ) -> Vec<Fix> {
-    let least = |place: &_| if routine.contains(place) { 1 } else { MIN_GROUP };
+    let least = |place: &_| if routine.contains(place) { 1 } else { MIN_ALIKE };
     let describe = |(place, pages): ((_, &str), Vec<Page>)| {
         let what =
             What::DeadSection { folder: place.1.into(), is_routine: routine.contains(&place) };

@@ -63,8 +63,11 @@ pub enum What {
     },
     /// Dead pages that only search crawlers ask for.
     OldUrls,
+    /// URLs that never were pages, and that a relative link makes under several folders.
+    RelativeLinks,
+    /// With no folder, pages in several load them by a relative path.
     MissingFiles {
-        folder: String,
+        folder: Option<String>,
     },
     Host {
         from: Vec<String>,
@@ -166,6 +169,7 @@ impl What {
             What::DeadPage { .. } => "dead-page",
             What::DeadSection { .. } => "dead-section",
             What::OldUrls => "old-urls",
+            What::RelativeLinks => "relative-links",
             What::MissingFiles { .. } => "missing-files",
             What::Host { .. } => "host",
             What::Duplicate(_) => "duplicate",
@@ -195,16 +199,26 @@ impl What {
         }
     }
 
+    /// There is nothing left to fix, only something to know.
+    pub fn is_over(&self) -> bool {
+        matches!(self, What::Outages(_))
+    }
+
     /// Its URLs would look the same if they were decoded.
     pub fn is_about_bytes(&self) -> bool {
         matches!(self, What::Duplicate(Difference::Encoding | Difference::UnicodeForm))
     }
 
     pub fn is_about_dead_pages(&self) -> bool {
-        use What::{DeadPage, DeadSection, MovedSection, OldUrls, Relaunch};
+        use What::{DeadPage, DeadSection, MovedSection, OldUrls, RelativeLinks, Relaunch};
         matches!(
             self,
-            Relaunch { .. } | MovedSection { .. } | DeadPage { .. } | DeadSection { .. } | OldUrls
+            Relaunch { .. }
+                | MovedSection { .. }
+                | DeadPage { .. }
+                | DeadSection { .. }
+                | OldUrls
+                | RelativeLinks
         )
     }
 }

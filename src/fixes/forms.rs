@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::fix::{Cost, Fix, Item, What};
 use crate::evidence::audience::Audience;
+use crate::evidence::enough::{MIN_WITNESSES, SEVERAL};
 use crate::evidence::links::OtherSites;
-use crate::findings::{Findings, Form, MIN_WITNESSES, SEVERAL, Variant, Verdict};
+use crate::findings::{Findings, Form, Variant, Verdict};
 use crate::model::name_of;
 use crate::normalize::{Difference, Differences};
 use crate::rules::Hold;
@@ -62,10 +63,7 @@ pub fn fixes(findings: &Findings) -> Vec<Fix> {
 /// One fix for each kind of twin that a search engine has met.
 pub fn of_twins(findings: &Findings) -> Vec<Fix> {
     let mut groups: BTreeMap<_, Vec<Item>> = BTreeMap::new();
-    for twin in findings
-        .twins
-        .iter()
-        .filter(|it| it.is_current && it.audience.crawled + it.audience.landings > 0)
+    for twin in findings.twins.iter().filter(|it| it.is_current && it.audience.is_known_to_search())
     {
         groups.entry((&twin.site, twin.kind)).or_default().push(Item {
             finding: twin.id.clone(),
@@ -94,7 +92,9 @@ fn groups_of(variant: &Variant, form: &Form) -> impl Iterator<Item = Group> {
     let rest = form.differs.minus(ORIGIN).minus(Differences::TAGS);
     // A rule for the path comes first. What then differs in the query is another matter.
     let difference = rest.minus(OF_QUERY).iter().chain(rest.iter()).next();
-    let is_same_page = !form.has_other_size && !form.is_listed_apart;
+    // Crawlers fetch whatever answers, so they do not show that it is a page.
+    let is_used = variant.forms[0].audience.visitors.count() > 0 || !variant.decided;
+    let is_same_page = is_used && !form.has_other_size && !form.is_listed_apart;
     let groups = [
         is_other_origin.then(|| Group::Origin(origin(&variant.forms[0]))),
         difference.filter(|_| is_same_page).map(Group::Difference),
@@ -109,8 +109,8 @@ fn is_worth_a_row(group: &Group, members: &[Member], search_hits: u64) -> bool {
     let sum = |test: fn(&Form) -> bool| {
         Audience::of_all(current.clone().filter(|form| test(form)).map(|form| &form.audience))
     };
-    let noticed = sum(is_noticed);
-    let failing = sum(|form| form.verdict == Verdict::Dead && is_noticed(form));
+    let noticed = sum(|form| form.verdict != Verdict::Dead && form.is_noticed);
+    let failing = sum(|form| form.verdict == Verdict::Dead && form.is_noticed);
     match group {
         Group::Difference(difference) if !OF_QUERY.has(*difference) => {
             noticed.witnesses.count() >= SEVERAL && noticed.hits >= MIN_HITS
@@ -123,22 +123,6 @@ fn is_worth_a_row(group: &Group, members: &[Member], search_hits: u64) -> bool {
                 && noticed.crawled as f64 >= MIN_SHARE_OF_QUERIES * search_hits as f64
         }
     }
-}
-
-/// Whether a search engine knows the form, or people really use it.
-fn is_noticed(form: &Form) -> bool {
-    const MANY_VISITORS: u64 = 10;
-    let audience = &form.audience;
-    // Scanners try `/index.php` and `//` on every site.
-    let guessed = Differences::of(&[
-        Difference::IndexFile,
-        Difference::DoubleSlash,
-        Difference::DotSegment,
-        Difference::Encoding,
-    ]);
-    audience.crawled + audience.landings > 0
-        || form.own_links.witnesses.count() >= MIN_WITNESSES
-        || audience.visitors.count() >= MANY_VISITORS && !form.differs.overlaps(guessed)
 }
 
 fn item((variant, form): Member, has_target: bool) -> Item {

@@ -3,22 +3,19 @@
 //! It passes only what the log shows to be safe. Each check is a reason to hold back, and the
 //! first that applies is given.
 
+use crate::evidence::enough::{MIN_ALIKE, MIN_WITNESSES};
+use crate::evidence::known::is_page_id;
 use crate::findings::{
-    Confidence, DeadPage, Form, Guess, Item, MIN_WITNESSES, Notice, NoticeKind, Successor, Twin,
-    TwinKind, Variant,
+    Confidence, DeadPage, Form, Guess, Item, Notice, NoticeKind, Successor, Twin, TwinKind, Variant,
 };
-use crate::normalize::parts::{is_document, is_id, path_of};
+use crate::normalize::parts::{is_document, path_of};
 use crate::rules::Hold;
 use crate::site::rule_matches;
 
 /// Up to one search landing for this many crawler hits may be a stranger's doing, or an accident.
 const CRAWLS_A_LANDING: u64 = 100;
-/// A number of fewer digits may be a chapter or a page of a list, and one of four a year.
-const MIN_ID: usize = 3;
 /// The host to keep has this many times the hits of the other.
 const HOST_LEAD: u64 = 2;
-/// It takes this many pages to show a pattern.
-const MIN_ALIKE: usize = 3;
 
 impl Hold {
     /// `clients` are those of the page, or of the whole section that it moved with.
@@ -35,12 +32,17 @@ impl Hold {
     }
 
     pub fn of_form(variant: &Variant, form: &Form) -> Option<Hold> {
+        let kept = &variant.forms[0].audience;
         first([
             (form.takes_posts, Hold::TakesPosts),
             (form.has_other_size, Hold::OtherSize),
             (form.is_listed_apart, Hold::LinkedApart),
             (form.audience.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
-            (variant.forms[0].audience.witnesses.count() < MIN_WITNESSES, Hold::TargetLittleUsed),
+            // Crawlers fetch whatever answers, so they do not show that it is a page.
+            (
+                kept.witnesses.count() < MIN_WITNESSES || kept.visitors.count() == 0,
+                Hold::TargetLittleUsed,
+            ),
         ])
     }
 
@@ -49,7 +51,7 @@ impl Hold {
         first([(active < MIN_ALIKE, Hold::FewPages)])
     }
 
-    /// `hits` are those of the pages on the host to give up, and on the host to keep.
+    /// The two numbers are the clients of the host to give up, and of the host to keep.
     pub fn of_host([from, to]: [u64; 2], is_redirected_back: bool) -> Option<Hold> {
         first([(is_redirected_back, Hold::Loop), (to < HOST_LEAD * from, Hold::CloseCall)])
     }
@@ -120,10 +122,7 @@ fn first(holds: impl IntoIterator<Item = (bool, Hold)>) -> Option<Hold> {
 /// `/ad/90360/table` is not `/ad/90977/table`.
 fn have_other_ids(old: &str, new: &str) -> bool {
     fn ids(url: &str) -> impl Iterator<Item = &str> + Clone {
-        let words = url.split(['/', '-', '_', '.', '?', '&', '=']);
-        words.filter(|word| {
-            word.len() >= MIN_ID && is_id(word.as_bytes()) && !crate::slug::is_year(word)
-        })
+        url.split(['/', '-', '_', '.', '?', '&', '=']).filter(|word| is_page_id(word))
     }
     let has_both = ids(old).next().is_some() && ids(new).next().is_some();
     has_both && !ids(old).any(|id| ids(new).any(|other| other == id))

@@ -7,8 +7,9 @@ use hashbrown::{HashMap, HashSet};
 use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::census::{self, Known};
+use crate::evidence::enough::MIN_WITNESSES;
 use crate::evidence::live::{Listing, LivePage, LivePages, LiveWriter};
-use crate::findings::{Confidence, Guess, MIN_WITNESSES, Old, find_successors};
+use crate::findings::{Guess, Old, find_successors};
 use crate::model::Seconds;
 use crate::normalize::{Address, Differences, escapes};
 use crate::rules::Hold;
@@ -186,13 +187,5 @@ fn pool<'a>(
 }
 
 fn respelling(new: &Page) -> Guess {
-    Guess {
-        key: new.key.clone(),
-        path: new.path.clone(),
-        confidence: Confidence::High,
-        evidence: vec!["the same page, written another way".to_owned()],
-        is_logged: true,
-        is_hunch: false,
-        runner_up: None,
-    }
+    Guess::plain(new.key.clone(), new.path.clone(), "the same page, written another way", true)
 }

@@ -1,5 +1,6 @@
 //! From findings to what should be done. The sentences about it are in `report::wording`.
 
+mod addresses;
 mod alarm;
 mod dead;
 mod fix;
@@ -8,6 +9,7 @@ mod gate;
 pub mod map;
 mod news;
 mod notices;
+mod relative;
 mod rules;
 
 use std::cmp::Reverse;
@@ -49,9 +51,11 @@ impl Advice {
             forms::of_twins(findings),
             notices::fixes(findings),
         ];
-        fixes.extend(others.into_iter().flatten().filter(|fix| !down.contains(&fix.site)));
+        let mut others = others.concat();
+        addresses::join(&mut others, findings);
+        fixes.extend(others.into_iter().filter(|fix| !down.contains(&fix.site)));
         fixes.retain(|fix| !ignored.contains(&fix.id));
-        fixes.sort_by_cached_key(|fix| (Reverse(fix.stake()), fix.id.clone()));
+        fixes.sort_by_cached_key(|fix| (fix.what.is_over(), Reverse(fix.stake()), fix.id.clone()));
         let rules = rules::of(findings, &fixes, urls);
         rules::tell_fixes(&rules, &mut fixes);
         Advice { rules, fixes }

@@ -79,6 +79,7 @@ fn urgency(fix: &Fix, parts: &[&Weight], told: &Told, now: Seconds) -> Option<Ur
         What::Relaunch { .. }
             | What::MovedSection { .. }
             | What::DeadSection { .. }
+            | What::RelativeLinks
             | What::MissingFiles { .. }
     );
     match fix.what.is_failure() {

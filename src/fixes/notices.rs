@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use hashbrown::HashMap;
+
 use super::fix::{Cost, Fix, Item, What};
+use super::relative::{is_linked_from_inside, split_first};
 use crate::evidence::audience::Witnesses;
+use crate::evidence::enough::{HANDFUL, MIN_WITNESSES, SEVERAL};
 use crate::evidence::links::{OtherSites, OwnLinks};
-use crate::findings::{
-    self, DeadPage, Findings, MIN_WITNESSES, Notice, NoticeKind, Outage, SEVERAL, SpikeCause, Topic,
-};
+use crate::findings::{self, DeadPage, Findings, Notice, NoticeKind, Outage, SpikeCause, Topic};
 use crate::model::{HOUR, Seconds};
 use crate::rules::Hold;
 
@@ -16,10 +18,7 @@ const MIN_OUTAGE: Seconds = HOUR / 2;
 /// Every large site has some missing pictures. A folder of them takes one hit for this many of
 /// the site's requests, unless its files were seen to work.
 const REQUESTS_A_MISSING_FILE: u64 = 1000;
-/// One or two pages may well have gone home on purpose.
-const MIN_SENT_HOME: usize = 5;
-/// What only slows a visit takes this many clients, and this many hits.
-const MIN_SLOWED: u64 = 5;
+/// What only slows a visit takes a handful of clients, and this many hits.
 const MIN_SLOWED_HITS: u64 = 20;
 /// Crawl waste is worth a row from this percentage of search crawlers' hits, and this many.
 const MIN_WASTE_SHARE: f64 = 5.0;
@@ -74,9 +73,9 @@ pub fn fixes(findings: &Findings) -> Vec<Fix> {
 
 fn matters(kind: NoticeKind, item: &findings::Item) -> bool {
     let (clients, by_links) = (item.audience.witnesses.count(), item.own_links.witnesses.count());
-    let is_wanted = item.audience.crawled + item.audience.landings > 0;
+    let is_wanted = item.audience.is_known_to_search();
     match kind {
-        _ if kind.is_echo() => false,
+        _ if kind.is_echo() || kind == NoticeKind::OtherAddress => false,
         _ if kind.topic() == Topic::Sitemap => !kind.is_informational(),
         _ if !item.is_current => false,
         NoticeKind::MissingFile => by_links > 0,
@@ -93,19 +92,20 @@ fn is_worth_a_row(kind: NoticeKind, items: &[&findings::Item]) -> bool {
     let clients = items.iter().map(|item| &item.audience.witnesses);
     match kind {
         NoticeKind::LinkToRedirect | NoticeKind::LinkTagged => {
-            Witnesses::of_all(by_links).count() >= MIN_SLOWED
+            Witnesses::of_all(by_links).count() >= HANDFUL
                 && items.iter().map(|item| item.own_links.hits).sum::<u64>() >= MIN_SLOWED_HITS
         }
         NoticeKind::RedirectChain | NoticeKind::TemporaryRedirect => {
-            Witnesses::of_all(clients).count() >= MIN_SLOWED
+            Witnesses::of_all(clients).count() >= HANDFUL
                 && items.iter().map(|item| item.hits).sum::<u64>() >= MIN_SLOWED_HITS
         }
-        NoticeKind::RedirectToHome => items.len() >= MIN_SENT_HOME,
+        // A few pages may well have gone home on purpose.
+        NoticeKind::RedirectToHome => items.len() as u64 >= HANDFUL,
         _ => !items.is_empty(),
     }
 }
 
-fn item(item: &findings::Item) -> Item {
+pub fn item(item: &findings::Item) -> Item {
     Item {
         finding: item.id.clone(),
         url: item.url.clone(),
@@ -124,12 +124,16 @@ fn fix(notice: &Notice, what: What, subject: &str, items: &[&findings::Item]) ->
     }
 }
 
-/// One fix for each first folder, named for the folder that all its files share.
+/// One fix for each first folder, named for the folder that all its files share. Files that are
+/// missed in the same way under several are loaded by a relative path, and are one fix.
 fn missing_files(notice: &Notice, items: Vec<&findings::Item>, findings: &Findings) -> Vec<Fix> {
-    let mut folders: BTreeMap<&str, Vec<&findings::Item>> = BTreeMap::new();
+    let mut places: HashMap<&str, usize> = HashMap::new();
+    items.iter().for_each(|item| *places.entry(split_first(&item.url).1).or_default() += 1);
+    let mut folders: BTreeMap<Option<&str>, Vec<&findings::Item>> = BTreeMap::new();
     for item in items {
-        let first = item.url[1..].find('/').map_or("/", |at| &item.url[..at + 2]);
-        folders.entry(first).or_default().push(item);
+        let (first, rest) = split_first(&item.url);
+        let is_relative = places[rest] > 1 && is_linked_from_inside(&item.url, &item.own_links);
+        folders.entry((!is_relative).then_some(first)).or_default().push(item);
     }
     folders.retain(|_, items| {
         let by_links = items.iter().map(|item| &item.own_links.witnesses);
@@ -139,12 +143,12 @@ fn missing_files(notice: &Notice, items: Vec<&findings::Item>, findings: &Findin
             && (was_lost
                 || hits * REQUESTS_A_MISSING_FILE >= findings.size_of(&notice.site).requests)
     });
-    let describe = |(first, items): (&str, Vec<&findings::Item>)| {
+    let describe = |(first, items): (Option<&str>, Vec<&findings::Item>)| {
         let url = &items[0].url;
         let mut folders = url.rmatch_indices('/').map(|(at, _)| &url[..=at]);
         let shared = folders.find(|folder| items.iter().all(|item| item.url.starts_with(folder)));
-        let what = What::MissingFiles { folder: shared.unwrap_or(first).to_owned() };
-        let mut fix = fix(notice, what, first, &items);
+        let what = What::MissingFiles { folder: first.and(shared).map(String::from) };
+        let mut fix = fix(notice, what, first.unwrap_or_default(), &items);
         let spikes = findings.spikes.iter().filter(|spike| {
             (spike.cause, &spike.site) == (SpikeCause::MissingFiles, &notice.site)
                 && items.iter().any(|item| spike.paths.contains(&item.url))

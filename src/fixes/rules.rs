@@ -92,7 +92,8 @@ fn of_host(fix: &Fix, findings: &Findings) -> Option<Rule> {
         Vec::from_iter(forms.clone().filter(|form| form.host.as_ref() == Some(host)))
     };
     let served = |host| {
-        on(host).iter().filter(|form| form.verdict <= Verdict::Duplicate).map(|it| it.hits).sum()
+        let live = on(host).into_iter().filter(|form| form.verdict <= Verdict::Duplicate);
+        Witnesses::of_all(live.map(|form| &form.audience.witnesses)).count()
     };
     let goes_back =
         |form: &&Form| form.verdict == Verdict::Redirected && form.differs.has(Difference::Host);

@@ -12,7 +12,7 @@ use crate::tally::{Answers, Form, Links, Name};
 
 fn is_live(form: &Form) -> bool {
     let history = History::of(form.cells.iter());
-    history.now == Answer::Live || history.doubtful
+    history.is_live()
 }
 
 /// The busiest live form of each page, without tags, and with its host if the log has one.

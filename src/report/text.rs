@@ -116,7 +116,8 @@ fn write_row(
     out: &mut String,
 ) {
     let (lead, ink) = match row.action {
-        _ if let Some((place, _)) = row.task => (format!("{place:>4}. "), Ink::Bold),
+        _ if let Some((Some(place), _)) = row.task => (format!("{place:>4}. "), Ink::Bold),
+        _ if row.task.is_some() => ("Over: ".to_owned(), Ink::Green),
         "" => ("  ".to_owned(), Ink::Plain),
         "-" => ("      - ".to_owned(), Ink::Dim),
         "keep" | "fine" => (format!("  {:<9}", row.action), Ink::Green),

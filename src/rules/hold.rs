@@ -58,7 +58,7 @@ impl Hold {
             Hold::MatchesWorkingUrl => "it also matches a URL that is in use",
             Hold::Retired => "it answers 410, which somebody chose",
             Hold::FewClients => "only one client has asked for it",
-            Hold::TargetLittleUsed => "only one client has asked for the target",
+            Hold::TargetLittleUsed => "too few visitors have used the target",
             Hold::TargetUnseen => "the target was not seen live in the logs",
             Hold::TakesPosts => "the old path takes POST requests, which a redirect would break",
             Hold::LiveWithQuery => "with a query the old path is still live",

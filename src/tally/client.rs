@@ -25,6 +25,15 @@ impl Client {
     /// The log names none, or a state of format 1 counted it.
     pub const NONE: Client = Client(0);
 
+    /// Every `number` is below this.
+    pub const ADDRESSES: usize = (u32::MAX / NETWORK) as usize + 1;
+
+    /// Of its address.
+    #[inline(always)]
+    pub fn number(self) -> usize {
+        (self.0 / NETWORK) as usize
+    }
+
     /// By its address as it was logged. One IPv6 network of 64 bits is one client.
     #[inline(always)]
     pub fn of(address: &[u8]) -> Client {

@@ -4,6 +4,7 @@
 //! Ids depend on the threads, so nothing may be ordered by one.
 
 mod agents;
+mod browsers;
 mod client;
 mod counter;
 mod dictionary;

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use hashbrown::HashMap;
 
+use super::browsers::Browsers;
 use super::client::Client;
 use super::row::{Marks, Row};
 use super::writer::{HostId, OriginId, Staged};
@@ -28,6 +29,8 @@ pub struct Hour {
     pub networks: u64,
     /// Live hits by clients that give no robot's name, and the least and the greatest of those.
     pub visits: u64,
+    /// Those of them that loaded a file for a page.
+    pub loads: u64,
     visitors: [Client; 2],
 }
 
@@ -42,6 +45,7 @@ impl Hour {
         unnamed: 0,
         networks: 0,
         visits: 0,
+        loads: 0,
         visitors: [Client(u32::MAX), Client::NONE],
     };
 
@@ -62,6 +66,7 @@ impl Hour {
                 && client != Client::NONE
             {
                 self.visits += hits;
+                self.loads += row.hits_with(Marks::LOADED);
                 self.visitors = [self.visitors[0].min(client), self.visitors[1].max(client)];
             }
         } else if row.answer() == Answer::Gone {
@@ -81,6 +86,7 @@ impl Hour {
         self.unnamed += other.unnamed;
         self.networks += other.networks;
         self.visits += other.visits;
+        self.loads += other.loads;
         let [least, most] = self.visitors;
         self.visitors = [least.min(other.visitors[0]), most.max(other.visitors[1])];
     }
@@ -104,12 +110,14 @@ pub struct Totals {
     pub hosts: HashMap<(OriginId, HostId), u64>,
     /// All of an origin's clients if it has few, and otherwise at least `FEW_CLIENTS` of them.
     pub clients: Vec<Vec<Client>>,
+    pub browsers: Browsers,
     /// Some rows come from a state of format 1 or 2.
     pub has_old_days: bool,
 }
 
 impl Totals {
     pub fn add(&mut self, rows: &[Staged]) {
+        self.browsers.add(rows.iter().map(|it| &it.row));
         let hosts = rows.iter().filter(|it| it.row.marks.has(Marks::NAMES_HOST));
         count(hosts.map(|it| ((it.origin, it.host), it.host, it.row.hits())), &mut self.hosts);
         let counted = rows.iter().filter(|it| it.row.marks.has(Marks::TOTAL));
@@ -123,9 +131,7 @@ impl Totals {
             let own = || same.iter().map(|it| &it.row).filter(|row| row.marks.has(Marks::TOTAL));
             let Some(first) = own().next() else { continue };
             let mut hour = Hour::EMPTY;
-            for row in own() {
-                hour.add(row);
-            }
+            own().for_each(|row| hour.add(row));
             self.add_hour(place(&same[0]), &hour);
             self.has_old_days |= first.marks.has(Marks::OLD);
             let origin = same[0].origin as usize;
@@ -159,6 +165,7 @@ impl Totals {
         for (origin, clients) in other.clients.into_iter().enumerate() {
             clients.into_iter().for_each(|client| self.add_client(origin, client));
         }
+        self.browsers.merge(other.browsers);
         self.has_old_days |= other.has_old_days;
     }
 }

@@ -25,7 +25,7 @@ const STAGED: usize = 1024;
 const LOOK_AHEAD: usize = 12;
 
 pub type OriginId = u32;
-/// The host of a referrer, as it was spelled.
+/// The scheme and the host of a referrer, as they were spelled.
 pub type HostId = u32;
 
 /// The few things that all writers number together.
@@ -144,7 +144,8 @@ impl<'a> Writer<'a> {
     }
 
     pub fn host(&mut self, referrer: &[u8]) -> HostId {
-        let host = split_absolute(referrer).map_or(&b""[..], |url| url.authority);
+        let host = split_absolute(referrer)
+            .map_or(&b""[..], |url| &referrer[..referrer.len() - url.target.len()]);
         match &self.host {
             Some((id, last)) if last == host => *id,
             _ => {

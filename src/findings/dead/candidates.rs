@@ -8,6 +8,7 @@ use super::missing::may_matter;
 use super::queries::Queries;
 use crate::evidence::Scope;
 use crate::evidence::dead::{Dead, Past};
+use crate::evidence::enough::MIN_WITNESSES;
 use crate::evidence::history::History;
 use crate::evidence::page::{gone, has};
 use crate::evidence::standing::Standing;
@@ -38,7 +39,7 @@ impl Gather for Candidates {
             self.dead.add(dead(Past::Broke(broke)), scope.options.memory);
         } else if history.span(Answer::Live).is_none() {
             self.add_never_live(detail, scope);
-        } else if history.now == Answer::Moved && !history.is_live() {
+        } else if history.answer() == Answer::Moved {
             // It claims its successor, which then cannot be another page's.
             self.unlinked.add(dead(Past::Moved), scope.options.memory);
         }
@@ -55,10 +56,13 @@ impl Candidates {
     fn add_never_live(&mut self, &Detail { page, site, live, .. }: &Detail, scope: &Scope) {
         let (hits, known) = (gone(page.cells()).map(|it| it.1).sum::<u64>(), scope.options.known);
         let is_listed = !scope.sites.all[site].listed(page.key, scope.options).is_empty();
-        let is_noticed = page.forms.iter().any(|form| !form.links.is_empty())
+        // A quick look, which spares most probes the work below.
+        let may_be_noticed = page.forms.iter().any(|form| !form.links.is_empty())
             || scope.sites.search_hits(page.cells()) > 0;
-        let is_probe =
-            || !is_noticed && (hits < 2 || known.is_guess(page.key)) || known.is_no_page(page.key);
+        let is_probe = || {
+            !may_be_noticed && (hits < MIN_WITNESSES || known.is_guess(page.key))
+                || known.is_no_page(page.key)
+        };
         if hits == 0 || !is_listed && is_probe() {
             return;
         }
@@ -68,7 +72,7 @@ impl Candidates {
             return;
         }
         let dead = Dead::new(page, site, &history, Past::NeverLive, live, scope);
-        if is_noticed && dead.audience.hits > 0 {
+        if may_be_noticed && dead.audience.hits > 0 {
             self.queries.add(site, page.key);
         }
         if is_listed || may_matter(&dead, scope) {

@@ -8,19 +8,21 @@ use super::page::{Broken, DeadPage, Missing, Successor};
 use super::{missing, worth};
 use crate::error::Result;
 use crate::evidence::Scope;
-use crate::evidence::audience::Witnesses;
+use crate::evidence::audience::Audience;
 use crate::evidence::dead::{Dead, Past};
 use crate::evidence::history::{Break, History, State};
 use crate::evidence::live::LivePages;
-use crate::evidence::page::untagged;
+use crate::evidence::page::{busiest, is_garbled, untagged};
 use crate::evidence::series::{Series, series};
+use crate::evidence::sites::Site;
+use crate::evidence::sizes::overlap;
 use crate::findings::id::id;
 use crate::findings::notices::redirects::DeadEnds;
 use crate::findings::successors::Guess;
 use crate::findings::variants::Preferred;
 use crate::model::{Answer, DAY, Time};
-use crate::normalize::parts::split_query;
-use crate::tally::Links;
+use crate::normalize::parts::{is_document, path_of, split_query};
+use crate::tally::{Links, Page, Sizes};
 
 /// The findings among `dead`, in order of rank. `guesses` has a place for each.
 pub fn judge(
@@ -53,6 +55,7 @@ pub fn judge(
             first_404: Time(dead.died),
             last_404: Time(dead.last_404),
             audience: dead.audience.clone(),
+            is_current: !dead.audience.has_ended(site),
             other_sites: dead.other_sites.clone(),
             queries: dead.queries,
             is_retired: dead.is_retired,
@@ -112,28 +115,63 @@ fn successors(
 ) -> Result<Vec<Option<Successor>>> {
     let name = |dead: &Dead| &*scope.sites.all[dead.site].name;
     let places = dead.iter().zip(&guesses);
-    let wanted = places.filter_map(|(dead, new)| Some((name(dead), &*new.as_ref()?.key))).collect();
-    let traffic = scope.select(&wanted, Links::None, |page| {
-        let live = page.cells().filter(|cell| cell.answer() == Answer::Live);
-        let is_live =
-            page.forms.iter().any(|form| History::of(form.cells.iter()).now == Answer::Live);
-        let site = scope.sites.index(page.site).map(|at| &scope.sites.all[at]);
-        let rows = live.clone().flat_map(|cell| cell.requests.iter());
-        let clients = site.map_or(0, |site| Witnesses::of(rows, site, scope).count());
-        let daily = series(live.map(|cell| (cell.first, cell.hits)), DAY);
-        ((page.site.to_owned(), page.key.to_owned()), (is_live, clients, daily))
+    let wanted = places.filter_map(|(dead, new)| Some((name(dead), &*new.as_ref()?.key)));
+    let wanted = wanted.flat_map(|(site, key)| [(site, key), (site, "/")]).collect();
+    let targets = scope.select(&wanted, Links::None, |page| {
+        let site = &scope.sites.all[scope.sites.index(page.site)?];
+        Some(((page.site.to_owned(), page.key.to_owned()), Target::of(page, site, scope)))
     })?;
     drop(wanted);
-    let traffic: HashMap<_, (bool, u64, Series)> = traffic.into_iter().collect();
-    let describe =
-        |dead: &Dead, Guess { key, path, confidence, evidence, is_logged, is_hunch, .. }| {
-            let (seen_live, clients, daily_ok) =
-                traffic.get(&(name(dead).to_owned(), key.clone())).cloned().unwrap_or_default();
-            let form = preferred.get(&(name(dead), &*key)).filter(|_| !is_logged);
-            let path = form.map_or(path, |url| untagged(url, scope));
-            let is_live =
-                seen_live || !scope.sites.all[dead.site].listed(&key, scope.options).is_empty();
-            Successor { key, path, confidence, evidence, is_hunch, is_live, clients, daily_ok }
-        };
-    Ok(dead.iter().zip(guesses).map(|(dead, new)| Some(describe(dead, new?))).collect())
+    let (targets, unseen) =
+        (HashMap::<_, _>::from_iter(targets.into_iter().flatten()), Target::default());
+    let describe = |dead: &Dead, new: Guess| {
+        let Guess { key, path, confidence, evidence, is_logged, is_hunch, .. } = new;
+        let [target, home] = [&*key, "/"]
+            .map(|key| targets.get(&(name(dead).into(), key.into())).unwrap_or(&unseen));
+        if dead.live.is_none() && !is_logged && key != "/" && target.echoes(home, &key) {
+            return None;
+        }
+        let form = preferred.get(&(name(dead), &*key)).copied().or(target.url.as_deref());
+        let path = form.filter(|_| !is_logged).map_or(path, |url| untagged(url, scope));
+        if is_garbled(&path) && !is_logged {
+            return None;
+        }
+        let is_live = target.url.is_some()
+            || !scope.sites.all[dead.site].listed(&key, scope.options).is_empty();
+        let (clients, daily_ok) = (target.clients, target.daily.clone());
+        Some(Successor { key, path, confidence, evidence, is_hunch, is_live, clients, daily_ok })
+    };
+    Ok(dead.iter().zip(guesses).map(|(dead, new)| describe(dead, new?)).collect())
+}
+
+/// What a page that may be a successor has served.
+#[derive(Default)]
+struct Target {
+    /// Its busiest form, if one is live.
+    url: Option<String>,
+    clients: u64,
+    has_visitors: bool,
+    sizes: Sizes,
+    daily: Series,
+}
+
+impl Target {
+    fn of(page: &Page, site: &Site, scope: &Scope) -> Target {
+        let live = page.cells().filter(|cell| cell.answer() == Answer::Live);
+        let is_live = page.forms.iter().any(|it| History::of(it.cells.iter()).is_live());
+        let audience = Audience::of(live.clone(), site, scope);
+        Target {
+            url: is_live.then(|| busiest(page, Answer::Live).url.to_owned()),
+            clients: audience.witnesses.count(),
+            has_visitors: audience.visitors.count() > 0,
+            sizes: Sizes::of(live.clone()),
+            daily: series(live.map(|cell| (cell.first, cell.hits)), DAY),
+        }
+    }
+
+    /// Whether it is only the home page again, as a script gives it for any path below its name.
+    fn echoes(&self, home: &Target, key: &str) -> bool {
+        let is_below_script = path_of(key).rsplit('/').skip(1).any(is_document);
+        overlap(self.sizes, home.sizes) && (!self.has_visitors || is_below_script)
+    }
 }

@@ -7,12 +7,9 @@ use crate::evidence::dead::Dead;
 use crate::model::Time;
 use crate::words::count;
 
-/// A crawler that comes back on this many days has a reason to.
-const MIN_CRAWL_DAYS: u64 = 3;
-
 /// Whether a never-live page may matter even with no twin.
 pub fn may_matter(dead: &Dead, scope: &Scope) -> bool {
-    dead.audience.crawl_days >= MIN_CRAWL_DAYS
+    dead.audience.is_recrawled()
         || dead.redirected_until.is_some()
         || dead.referrers.has_deep
         || is_linked_from_outside(dead, false)
@@ -27,11 +24,8 @@ pub fn judge(dead: &Dead, page: DeadPage, scope: &Scope) -> Option<Missing> {
     let has_link =
         is_linked(&page, false, is_guess) || !is_probe && page.own_links.deep.count() > 0;
     let is_listed = !site.listed(&page.key, scope.options).is_empty();
-    let is_crawled =
-        audience.crawl_days >= MIN_CRAWL_DAYS || dead.queries > 0 && audience.crawled > 0;
-    let is_noticed =
-        !dead.referrers.is_empty() || audience.crawled > 0 || dead.other_sites.with_page > 0;
-    let has_twin = page.likely_successor().is_some() && (!is_guess || is_noticed);
+    let is_crawled = audience.is_recrawled() || dead.queries > 0 && audience.crawled > 0;
+    let has_twin = page.likely_successor().is_some() && (!is_guess || dead.is_noticed());
     let evidence = [
         has_link.then(|| format!("linked from {}", page.own_links.pages.some(2))),
         (!is_guess && is_linked_from_outside(dead, false))

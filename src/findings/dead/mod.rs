@@ -12,4 +12,4 @@ pub use candidates::Candidates;
 pub use judge::judge;
 pub use moves::{Move, moves};
 pub use page::{Broken, DeadPage, Missing, Successor};
-pub use worth::{MIN_WITNESSES, Reason, SEVERAL};
+pub use worth::Reason;

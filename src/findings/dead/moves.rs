@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::page::{Broken, DeadPage, Missing};
-use crate::evidence::history::State;
+use crate::evidence::enough::MIN_ALIKE;
 use crate::findings::id::id;
-use crate::findings::successors::{MIN_MOVE, section_pattern};
+use crate::findings::successors::section_pattern;
 use crate::normalize::parts::path_of;
 
 #[derive(Debug, Clone)]
@@ -21,8 +21,7 @@ pub struct Move {
 }
 
 pub fn moves(broken: &[Broken], missing: &[Missing]) -> Vec<Move> {
-    let open =
-        broken.iter().filter(|broken| broken.state == State::Open).map(|broken| &broken.page);
+    let open = broken.iter().filter(|it| it.is_not_found()).map(|broken| &broken.page);
     let mut sections: BTreeMap<_, Vec<&DeadPage>> = BTreeMap::new();
     for page in open.chain(missing.iter().map(|missing| &missing.page)) {
         let new = page.sure_successor();
@@ -30,7 +29,7 @@ pub fn moves(broken: &[Broken], missing: &[Missing]) -> Vec<Move> {
             sections.entry((page.site.clone(), pattern)).or_default().push(page);
         }
     }
-    let sections = sections.into_iter().filter(|(_, pages)| pages.len() >= MIN_MOVE);
+    let sections = sections.into_iter().filter(|(_, pages)| pages.len() >= MIN_ALIKE);
     let mut moves = Vec::from_iter(sections.map(|((site, (from, to)), pages)| Move {
         id: id("move", site.as_deref().unwrap_or_default(), &format!("{from} {to}")),
         site,

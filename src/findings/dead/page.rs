@@ -18,6 +18,13 @@ pub struct Broken {
     pub page: DeadPage,
 }
 
+impl Broken {
+    /// Whether it still answers 404 itself. A redirect that leads nowhere has a fix of its own.
+    pub fn is_not_found(&self) -> bool {
+        self.state == State::Open && !self.leads_nowhere
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Missing {
     /// Why it is no mere probe.
@@ -38,6 +45,8 @@ pub struct DeadPage {
     pub last_404: Time,
     /// Who got its 404s.
     pub audience: Audience,
+    /// Somebody has asked for it lately.
+    pub is_current: bool,
     pub own_links: OwnLinks,
     pub other_sites: OtherSites,
     /// Under how many queries its path was asked for, where those count as one page.

@@ -3,21 +3,15 @@
 use super::page::DeadPage;
 use crate::evidence::Scope;
 use crate::evidence::dead::Dead;
+use crate::evidence::enough::{MANY, MIN_WITNESSES, SEVERAL};
 use crate::evidence::sites::Site;
 
-/// One client shows nothing: anyone can write a line in a log.
-pub const MIN_WITNESSES: u64 = 2;
-/// What a scanner could fake, such as a visit from the home page or from Google, takes more.
-pub const SEVERAL: u64 = 3;
-/// With no link to show where they come from, it takes this many, on this many days.
-const MIN_VISITORS: u64 = 10;
+/// With no link to show where they come from, visitors have to come on this many days.
 const MIN_VISITOR_DAYS: u64 = 5;
 /// Crawlers retry any URL for a while. One that they keep gets asked for on this many days.
 const CRAWL_DAYS: std::ops::RangeInclusive<u64> = 7..=30;
 /// In a longer log, both take one day in this many.
 const ONE_DAY_IN: u64 = 5;
-/// Somebody who comes back to a 404 more often than this is a program.
-const MAX_HITS_EACH: u64 = 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reason {
@@ -34,8 +28,12 @@ pub enum Reason {
 pub fn reasons(dead: &Dead, page: &DeadPage, scope: &Scope) -> Vec<Reason> {
     let (site, audience) = (&scope.sites.all[dead.site], &dead.audience);
     let is_listed = !site.listed(&page.key, scope.options).is_empty();
-    let is_silent =
-        dead.is_retired || audience.witnesses.count() < MIN_WITNESSES || audience.has_ended(site);
+    // A site may do without `robots.txt` and the like, but not without its sitemap or its feed.
+    let is_optional = scope.options.known.is_conventional(&page.key) && !page.key.ends_with(".xml");
+    let is_silent = dead.is_retired
+        || is_optional
+        || audience.witnesses.count() < MIN_WITNESSES
+        || !page.is_current;
     // A link that one client used once is no page.
     let was_page = dead.had_clients >= MIN_WITNESSES;
     let is_guess = !was_page && scope.options.known.is_guess(&page.key);
@@ -76,8 +74,7 @@ pub fn reasons(dead: &Dead, page: &DeadPage, scope: &Scope) -> Vec<Reason> {
 /// A live page of the same name, and a sign that more than a crawler's parser wants it.
 fn has_twin(dead: &Dead, page: &DeadPage, is_guess: bool) -> bool {
     let was_linked = dead.referrers.has_deep;
-    let is_wanted =
-        dead.audience.visitors.count() >= SEVERAL || dead.audience.crawl_days >= SEVERAL;
+    let is_wanted = dead.audience.visitors.count() >= SEVERAL || dead.audience.is_recrawled();
     page.likely_successor().is_some() && was_linked
         || page.sure_successor().is_some() && is_wanted && !is_guess
 }
@@ -97,9 +94,7 @@ pub fn is_linked_from_outside(dead: &Dead, was_page: bool) -> bool {
 }
 
 pub fn has_landings(dead: &Dead, was_page: bool) -> bool {
-    let clients = dead.audience.landers.count();
-    let is_program = clients <= SEVERAL && dead.audience.landings > MAX_HITS_EACH * clients;
-    clients >= if was_page { 1 } else { SEVERAL } && !is_program
+    dead.audience.landers.count() >= if was_page { 1 } else { SEVERAL }
 }
 
 /// Bookmarks, mail and subscriptions give no referrer. Only addresses tell them from scanners.
@@ -111,7 +106,7 @@ pub fn has_regulars(dead: &Dead, site: &Site) -> bool {
         false => (&audience.visitors, audience.visitor_days),
     };
     let enough_days = (site.days() / ONE_DAY_IN).clamp(MIN_VISITOR_DAYS, *CRAWL_DAYS.end());
-    clients.known() >= MIN_VISITORS && days >= enough_days
+    clients.known() >= MANY && days >= enough_days
 }
 
 fn is_kept_by_crawlers(dead: &Dead, site: &Site) -> bool {

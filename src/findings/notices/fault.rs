@@ -25,6 +25,7 @@ pub enum NoticeKind {
     RedirectToHome,
     RedirectChain,
     TemporaryRedirect,
+    OtherAddress,
     Draft,
     Forbidden,
     ServerError,
@@ -60,7 +61,7 @@ impl NoticeKind {
             RedirectLoop | RedirectTo404 | RedirectToHome | RedirectChain | TemporaryRedirect => {
                 Topic::Redirects
             }
-            Draft | Forbidden | ServerError => Topic::Pages,
+            OtherAddress | Draft | Forbidden | ServerError => Topic::Pages,
             SitemapDead | SitemapRedirects | SitemapNotPreferred | SitemapBlocked
             | SitemapLeftOut | SitemapNeverCrawled => Topic::Sitemap,
             LinkTo404 | LinkToRedirect | LinkTagged | MissingFile => Topic::Links,

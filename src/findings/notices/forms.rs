@@ -6,9 +6,10 @@ use super::sitemap;
 use crate::evidence::Scope;
 use crate::evidence::audience::Audience;
 use crate::evidence::destination::{any_destination, destination};
+use crate::evidence::enough::MIN_ERRORS;
 use crate::evidence::history::History;
 use crate::evidence::links::Referrers;
-use crate::evidence::live::{LivePages, MIN_ERRORS};
+use crate::evidence::live::LivePages;
 use crate::evidence::page::{busiest, has, is_wanted_file, untagged};
 use crate::evidence::sites::Site;
 use crate::evidence::standing::Standing;
@@ -21,10 +22,6 @@ use crate::tally::{Answers, Cell, Form, Outline, Page};
 
 /// A redirect that has been temporary for this long was probably meant to be permanent.
 const LONG_TEMPORARY: Seconds = 3 * DAY;
-/// Fewer hits by search crawlers may be their first look.
-const MIN_CRAWLED: u64 = 3;
-/// This many 5xx answers in a row, over this long, are no passing hiccup.
-const LASTING_ERRORS: (u64, Seconds) = (MIN_ERRORS, HOUR);
 /// An editor's random code has at least this many characters.
 const MIN_DRAFT_CODE: usize = 8;
 
@@ -45,8 +42,7 @@ impl Gather for Faults {
         };
         scope.has_gone(outline)
             || all.answers.has(Answers::REDIRECTS)
-            || all.hits >= LASTING_ERRORS.0
-                && outline.forms.iter().any(|it| it.summary.is_failing())
+            || all.hits >= MIN_ERRORS && outline.forms.iter().any(|it| it.summary.is_failing())
             || all.has(Answer::Live) && may_be_wrong()
     }
 
@@ -138,7 +134,9 @@ fn of_form(
         let cells = form.cells.iter().filter(|cell| cell.answer() == history.now);
         fault(kind, form.url, cells, index, scope)
     };
-    let location = (history.now.is_redirect() && !history.doubtful)
+    let location = history
+        .answer()
+        .is_redirect()
         .then(|| any_destination(&[form], history.now, site, scope))
         .flatten();
     let goes_to = location.as_ref().filter(|to| !to.is_lone).map(|to| format!("-> {}", to.url));
@@ -177,7 +175,7 @@ fn lasting_errors(page: &Page, index: usize, history: &History, scope: &Scope) -
         || errors.clone().any(|cell| cell.linked + cell.searched > 0)
             && !scope.options.known.is_guess(page.key);
     let found = fault(NoticeKind::ServerError, url, errors, index, scope);
-    let has_lasted = found.audience.hits >= LASTING_ERRORS.0 && last - first >= LASTING_ERRORS.1;
+    let has_lasted = found.audience.hits >= MIN_ERRORS && last - first >= HOUR;
     (is_wanted && has_lasted).then_some(Fault { since: was_live.then_some(Time(first)), ..found })
 }
 
@@ -203,7 +201,7 @@ fn stays_temporary(form: &Form, history: &History, site: &Site, scope: &Scope) -
     span.last - since >= LONG_TEMPORARY
         && site.now() - span.last < 2 * LONG_TEMPORARY
         && form.url != "/"
-        && (live.is_some() || scope.sites.search_hits(form.cells.iter()) >= MIN_CRAWLED)
+        && (live.is_some() || Audience::of(form.cells.iter(), site, scope).is_recrawled())
         && !is_login(form.url)
         && destination(&[form], Answer::Temporary, site, scope).is_none_or(|to| !is_login(&to.url))
 }

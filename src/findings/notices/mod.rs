@@ -1,6 +1,7 @@
 //! Findings that are reported one line a cause: links, redirects, the sitemap's faults, and crawl
 //! waste.
 
+pub mod addresses;
 mod fault;
 pub mod forms;
 mod notice;

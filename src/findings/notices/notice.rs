@@ -92,7 +92,7 @@ pub fn gather(
             let own = &scope.sites.all[site];
             // Silence does not show that a server error is mended: people give up.
             let is_current = match kind {
-                NoticeKind::ServerError => own.now() - audience.last < MAX_SILENCE,
+                NoticeKind::ServerError => own.time_since(audience.last) < MAX_SILENCE,
                 _ => !audience.has_ended(own),
             };
             let item = Item {

@@ -36,7 +36,7 @@ impl Redirect {
     /// Whether it was a page of its own, or search engines take it for one.
     fn loses_a_page(&self, scope: &Scope) -> bool {
         let (audience, key) = (&self.fault.audience, scope.options.rules.key(&self.from.target).0);
-        (self.was_page || audience.crawled + audience.landings > 0)
+        (self.was_page || audience.is_known_to_search())
             && path_of(&key) != "/"
             && !scope.options.known.is_guess(&key)
             && !scope.options.known.is_no_page(&key)
@@ -95,17 +95,15 @@ pub fn follow(redirects: &[Redirect], scope: &Scope) -> Result<(Vec<Fault>, Dead
         })
         .collect();
     let wanted = keys.iter().map(|(site, key)| (*site, &**key)).collect();
-    let gone = scope.select(&wanted, Links::None, |page| {
-        let forms =
-            page.forms.iter().filter(|form| History::of(form.cells.iter()).now == Answer::Gone);
-        let address = |form: &Form| Address {
-            host: form.host.into(),
-            https: form.https,
-            target: form.url.into(),
+    let answers = scope.select(&wanted, Links::None, |page| {
+        let answer = |form: &Form| {
+            let address =
+                Address { host: form.host.into(), https: form.https, target: form.url.into() };
+            ((scope.sites.index(page.site), address), History::of(form.cells.iter()).now)
         };
-        forms.map(|form| (scope.sites.index(page.site), address(form))).collect::<Vec<_>>()
+        Vec::from_iter(page.forms.iter().map(answer))
     })?;
-    let gone: HashSet<_> = gone.into_iter().flatten().collect();
+    let answers: HashMap<_, _> = answers.into_iter().flatten().collect();
     let mut dead_ends = DeadEnds::default();
     let faults = redirects.iter().filter_map(|redirect| {
         let (mut chain, mut loops) = (vec![&redirect.from], false);
@@ -117,12 +115,19 @@ pub fn follow(redirects: &[Redirect], scope: &Scope) -> Result<(Vec<Fault>, Dead
             chain.push(next);
         }
         let end = chain[chain.len() - 1];
+        let answer = answers.get(&(Some(redirect.site), end.clone())).copied();
+        // A query that grows at each hop never comes back, and never ends either.
+        let grows = || path_of(&end.target) == path_of(&chain[MAX_HOPS - 1].target);
         let kind = match chain.len() - 1 {
             0 => return None,
-            _ if loops => NoticeKind::RedirectLoop,
+            hops if loops || hops == MAX_HOPS && grows() => NoticeKind::RedirectLoop,
             _ if redirect.location.is_lone => return None,
+            // Whoever follows redirects arrives somewhere.
+            _ if redirect.location.is_inferred && answer.is_some_and(Answer::is_redirect) => {
+                return None;
+            }
             _ if end.target == "/" && redirect.loses_a_page(scope) => NoticeKind::RedirectToHome,
-            _ if gone.contains(&(Some(redirect.site), end.clone())) => NoticeKind::RedirectTo404,
+            _ if answer == Some(Answer::Gone) => NoticeKind::RedirectTo404,
             1 => return None,
             _ => NoticeKind::RedirectChain,
         };

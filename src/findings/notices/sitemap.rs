@@ -66,7 +66,7 @@ fn look_up(page: &Page, site: usize, is_live: bool, scope: &Scope) -> Vec<Listed
         let history_of = |is_it: &dyn Fn(&Form) -> bool| {
             let forms = page.forms.iter().filter(|form| is_it(form));
             let history = History::of(forms.flat_map(|form| &form.cells));
-            let answer = if history.doubtful { Answer::Live } else { history.now };
+            let answer = history.answer();
             Some((answer, history.hits(answer))).filter(|&(_, hits)| hits > 0)
         };
         // A path that is gone under another host or scheme of the site is gone under this one.

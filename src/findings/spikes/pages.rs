@@ -6,21 +6,18 @@ use std::collections::BTreeMap;
 use super::spike::{BASELINE_HOURS, MAX_PAUSE, MIN_HITS, Spike, SpikeCause, is_excess, median};
 use crate::evidence::audience::Witnesses;
 use crate::evidence::dead::{Dead, Past};
+use crate::evidence::enough::{DEPLOY, MIN_ALIKE, MIN_WITNESSES, SEVERAL};
 use crate::evidence::history::{Break, State};
 use crate::evidence::series::{Series, series};
 use crate::evidence::sites::Site;
-use crate::findings::dead::SEVERAL;
 use crate::findings::id::id;
 use crate::model::{DAY, HOUR, Seconds, Time};
 use crate::normalize::parts::has_id;
 
 /// A page that nobody asked for in this long says little about when it broke.
 const MAX_LAG: Seconds = 2 * DAY;
-/// Several pages that break at once are an event with fewer.
-const MIN_PAGES: usize = 3;
+/// Pages that break at once are an event with this many 404s.
 const MIN_HITS_OF_PAGES: u64 = 8;
-/// A deploy takes some minutes, during which pages go one by one.
-const DEPLOY: Seconds = HOUR / 4;
 /// Fewer days do not show what an ordinary day's worst hour is.
 const MIN_DAYS: usize = 7;
 
@@ -38,8 +35,8 @@ pub struct BrokenUrl {
 impl BrokenUrl {
     pub fn of(dead: &Dead) -> Option<BrokenUrl> {
         let Past::Broke(broke) = dead.past else { return None };
-        let is_single_use = dead.had_clients < 2
-            && dead.audience.witnesses.count() < 2
+        let is_single_use = dead.had_clients < MIN_WITNESSES
+            && dead.audience.witnesses.count() < MIN_WITNESSES
             && has_id(dead.key.as_bytes());
         let counts = !dead.is_retired && !is_single_use;
         Some(BrokenUrl {
@@ -54,10 +51,6 @@ impl BrokenUrl {
     fn hits(&self, from: Seconds, to: Seconds) -> u64 {
         let hours = &self.hours[self.hours.partition_point(|hour| hour.0 + HOUR <= from)..];
         hours.iter().take_while(|hour| hour.0 < to).map(|hour| hour.1).sum()
-    }
-
-    fn doubt(&self) -> Seconds {
-        self.broke.first_404 - self.earliest()
     }
 
     /// The earliest that it is taken to have broken.
@@ -108,47 +101,40 @@ pub fn of_pages(urls: &[BrokenUrl], site: &Site) -> Vec<Spike> {
     // The urls that no event has yet, by when they may have broken.
     let mut free: BTreeMap<usize, &BrokenUrl> = urls.iter().enumerate().collect();
     let mut spikes: Vec<Spike> = Vec::new();
-    // The time in which those may have broken, all added up.
-    let mut doubt: Seconds = urls.iter().map(BrokenUrl::doubt).sum();
     for at in order {
         let Some(start) = free.get(&at).map(|url| url.broke.first_404) else { continue };
         let near = free.range(first_at(start - DEPLOY)..first_at(start + MAX_LAG + 1));
         let members: Vec<usize> =
             near.filter(|(_, url)| url.earliest() < start + DEPLOY).map(|(at, _)| *at).collect();
         let members: Vec<&BrokenUrl> = members.iter().filter_map(|at| free.remove(at)).collect();
-        // Pages that broke one by one can overlap by chance.
-        let own_doubt: Seconds = members.iter().map(|url| url.doubt()).sum();
-        let chance = (doubt - own_doubt) as f64 / (site.now() - site.hours[0].start + 1) as f64;
         // A quiet page that nobody has asked for since an outage only looks dead.
         let recovered = || members.iter().filter(|url| url.broke.state == State::Recovered);
         let over = recovered()
             .filter_map(|url| url.hours.last())
             .max()
-            .filter(|_| recovered().count() >= MIN_PAGES);
+            .filter(|_| recovered().count() >= MIN_ALIKE);
         let (outage, change): (Vec<&BrokenUrl>, _) = members.iter().partition(|url| {
             url.broke.state == State::Recovered
                 || url.hours.last().zip(over).is_some_and(|(a, b)| a.0 <= b.0)
         });
         for (mut members, cause) in [(change, SpikeCause::SlugChange), (outage, SpikeCause::Outage)]
         {
-            if !is_spike(&members, chance, &usual, site) {
+            if !is_spike(&members, &usual, site) {
                 continue;
-            } else if cause == SpikeCause::SlugChange && members.len() >= MIN_PAGES {
+            } else if cause == SpikeCause::SlugChange && members.len() >= MIN_ALIKE {
                 // Quiet pages show their first 404 much later, and are no second event.
                 let is_late = |_: &usize, url: &mut &BrokenUrl| {
                     url.broke.last_ok < start && url.broke.state != State::Recovered
                 };
                 members.extend(free.extract_if(first_at(start).., is_late).map(|(_, url)| url));
             }
-            doubt -= members.iter().map(|url| url.doubt()).sum::<Seconds>();
             spikes.extend(describe(members, cause, &usual, site));
         }
     }
     join_overlapping(spikes)
 }
 
-/// `chance` is how many other pages are in doubt at an average moment.
-fn is_spike(members: &[&BrokenUrl], chance: f64, usual: &Usual, site: &Site) -> bool {
+fn is_spike(members: &[&BrokenUrl], usual: &Usual, site: &Site) -> bool {
     let Some(start) = members.first().map(|url| url.broke.first_404) else { return false };
     let (hits, all_hours) = (|from, to| hits_of(members, from, to), &usual.hours);
     // The 404s that pages which broke earlier get for each request.
@@ -169,8 +155,8 @@ fn is_spike(members: &[&BrokenUrl], chance: f64, usual: &Usual, site: &Site) -> 
                 expected(start + span).max(usual.hits_a_day * span as f64 / DAY as f64),
             )
     });
-    let is_wide = members.len() >= MIN_PAGES
-        && is_excess(members.len() as u64, usual.pages.max(chance / 2.0))
+    let is_wide = members.len() >= MIN_ALIKE
+        && is_excess(members.len() as u64, usual.pages)
         && hits(start, Seconds::MAX) >= MIN_HITS_OF_PAGES;
     let clients = Witnesses::of_all(members.iter().map(|url| &url.witnesses));
     (is_loud || is_wide) && clients.count() >= SEVERAL

@@ -6,11 +6,12 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::evidence::Scope;
 use crate::evidence::audience::Witnesses;
+use crate::evidence::enough::SEVERAL;
 use crate::evidence::page::{busiest, gone, is_wanted_file};
 use crate::evidence::series::series;
 use crate::evidence::sites::Sites;
 use crate::evidence::standing::Standing;
-use crate::findings::dead::{Missing, SEVERAL};
+use crate::findings::dead::Missing;
 use crate::findings::gather::{Detail, Gather};
 use crate::model::{Answer, HOUR, Seconds};
 use crate::tally::Outline;

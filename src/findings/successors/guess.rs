@@ -20,3 +20,11 @@ pub struct Guess {
     pub is_hunch: bool,
     pub runner_up: Option<String>,
 }
+
+impl Guess {
+    /// One that needs no weighing, for this reason.
+    pub fn plain(key: String, path: String, reason: &str, is_logged: bool) -> Guess {
+        let (confidence, evidence) = (Confidence::High, vec![reason.to_owned()]);
+        Guess { key, path, confidence, evidence, is_logged, is_hunch: false, runner_up: None }
+    }
+}

@@ -4,11 +4,8 @@ use hashbrown::HashMap;
 
 use super::pair::Pair;
 use super::search::Search;
+use crate::evidence::enough::MIN_ALIKE;
 
-/// Fewer pages are no section.
-pub const MIN_MOVE: usize = 3;
-/// More pages than this make a habit no surer.
-const MAX_SUPPORT: f64 = 20.0;
 /// The log of the odds for each doubling of the pages that follow a pattern, and that went from
 /// one folder to the other.
 const PER_PATTERN: f64 = 1.4;
@@ -21,7 +18,8 @@ const PER_NEIGHBOUR: f64 = 0.5;
 /// In pages, each counted by its chance.
 #[derive(Default)]
 pub struct Habits<'a> {
-    patterns: HashMap<(usize, &'a (String, String)), f64>,
+    /// All pages, and those that show a move.
+    patterns: HashMap<(usize, &'a (String, String)), [f64; 2]>,
     /// By site, old folder and new folder.
     folders: HashMap<(usize, &'a str, &'a str), f64>,
     left: HashMap<(usize, &'a str), f64>,
@@ -32,12 +30,24 @@ pub struct Habits<'a> {
 pub struct Support {
     /// The pages that follow its pattern, itself too.
     pub pattern: usize,
+    /// Those of them that show a move.
+    pub moved: usize,
     /// The pages that went from inside its old URL to inside its new one.
     pub children: usize,
     /// Those that went between the same two folders.
     pub neighbours: usize,
     /// The log of the odds.
     pub score: f64,
+}
+
+/// Wrong links follow patterns too, and so do sections that were always side by side.
+fn has_moved(pair: &Pair, search: &Search) -> bool {
+    let old = &search.olds[pair.old];
+    match old.was_page {
+        true => !pair.beside || pair.likeness.same_size,
+        // Search engines may know a section that went before the log began.
+        false => old.has_landings && search.is_section_gone(pair),
+    }
 }
 
 impl<'a> Habits<'a> {
@@ -47,9 +57,11 @@ impl<'a> Habits<'a> {
             let (site, from, to) = search.folders(pair);
             // Pages that were only asked for have no rivals to make them unlikely, nor a past.
             let weight = if search.olds[pair.old].was_page { chance } else { 1.0 };
-            pair.pattern
-                .iter()
-                .for_each(|it| *habits.patterns.entry((site, it)).or_default() += weight);
+            if let Some(pattern) = &pair.pattern {
+                let [all, moved] = habits.patterns.entry((site, pattern)).or_default();
+                *all += weight;
+                *moved += if has_moved(pair, search) { weight } else { 0.0 };
+            }
             if search.olds[pair.old].was_page {
                 *habits.folders.entry((site, from, to)).or_default() += chance;
                 *habits.left.entry((site, from)).or_default() += chance;
@@ -64,12 +76,18 @@ impl<'a> Habits<'a> {
         let was_page = search.olds[pair.old].was_page;
         let others = |all: Option<&f64>, own: f64| all.map_or(0.0, |all| (all - own).max(0.0));
         let pattern = pair.pattern.as_ref().and_then(|it| self.patterns.get(&(site, it)));
-        let pattern = others(pattern, if was_page { own } else { 1.0 });
-        let doublings = |pages: f64| (1.0 + pages.min(MAX_SUPPORT)).log2();
+        let [all, moved] = pattern.copied().unwrap_or_default();
+        let own_weight = if was_page { own } else { 1.0 };
+        let pattern = others(Some(&all), own_weight);
+        let doublings = |pages: f64| (1.0 + pages).log2();
         let count = |pages: f64| pages.round() as usize;
-        let is_section = count(pattern) + 1 >= MIN_MOVE;
+        let is_section = count(pattern) + 1 >= MIN_ALIKE;
         let mut support = Support {
             pattern: pair.pattern.as_ref().map_or(0, |_| count(pattern) + 1),
+            moved: match has_moved(pair, search) {
+                true => count(others(Some(&moved), own_weight)) + 1,
+                false => count(moved),
+            },
             score: if is_section { PER_PATTERN * doublings(pattern) } else { 0.0 },
             ..Support::default()
         };

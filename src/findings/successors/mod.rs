@@ -7,6 +7,7 @@ mod chains;
 mod grams;
 mod guess;
 mod habits;
+mod mended;
 mod name;
 mod old;
 mod pair;
@@ -21,8 +22,7 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use guess::{Confidence, Guess};
-pub use habits::MIN_MOVE;
-pub use name::{section_pattern, split_ending};
+pub use name::{is_page_ending, section_pattern, split_ending};
 pub use old::Old;
 
 use crate::error::Result;
@@ -75,7 +75,10 @@ pub fn find(
     let supports = supports(&pairs, &chances(&pairs, |_| 0.0, &search), &search);
     let chances = chances(&pairs, |at| supports[at].score, &search);
     let guesses = choose(&pairs, &supports, &chances, &search);
-    let guesses = olds.iter().zip(guesses).map(|(old, guess)| old.settled.clone().or(guess));
+    let guesses = olds.iter().zip(guesses).map(|(old, guess)| {
+        let mended = || mended::guess(old, live, scope).filter(|_| !old.is_back);
+        old.settled.clone().or_else(mended).or(guess)
+    });
     Ok(chains::follow(olds, &names, guesses.collect(), |old| search.shortlist.telling_size(old)))
 }
 

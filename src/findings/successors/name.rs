@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
 
+use crate::evidence::known::is_page_id;
 use crate::normalize::parts::{is_document, split_query};
 use crate::slug::{hyphenate, is_year};
 
@@ -12,8 +13,6 @@ const MIN_TRUNCATED: usize = 12;
 /// Shorter slugs are a letter apart by chance: `cart`, `chart`.
 const MIN_RESPELLED: usize = 6;
 const MIN_TYPO: usize = 12;
-/// A shorter number may be a chapter, or a page of a list.
-const MIN_ID: usize = 3;
 /// Bounds the work on one absurd path. No real name is longer.
 const MAX_NAME: usize = 300;
 
@@ -84,6 +83,13 @@ pub fn split_ending(path: &str) -> (&str, &str) {
     })
 }
 
+/// Whether an ending is that of a web page, and not of a feed or a download.
+pub fn is_page_ending(ending: &str) -> bool {
+    const ENDINGS: &str = ".html .htm .shtml .xhtml .php .aspx .asp .jsp .cfm .cgi .pl .do .md";
+    let ending = ending.trim_end_matches('/');
+    ending.is_empty() || ENDINGS.split(' ').any(|known| known == ending)
+}
+
 impl Name {
     pub fn of(key: &str) -> Name {
         let mut name = Name::default();
@@ -114,7 +120,16 @@ impl Name {
                 .map(|segment| hyphenate(&percent_decode_str(segment).decode_utf8_lossy(), None));
             self.text = segments.collect::<Vec<_>>().join("/");
         }
-        self.slug_at = memchr::memrchr(b'/', self.text.as_bytes()).map_or(0, |at| at + 1);
+        let start = |text: &str| memchr::memrchr(b'/', text.as_bytes()).map_or(0, |at| at + 1);
+        self.slug_at = start(&self.text);
+        // In `/t/tomato-blight/4106` the words name the page, and the id may change.
+        if self.slug_at > 0 && is_page_id(self.slug()) {
+            let (slash, before) = (self.slug_at - 1, start(&self.text[..self.slug_at - 1]));
+            if before > 0 && self.text[before..slash].contains('-') {
+                self.text.replace_range(slash..=slash, "-");
+                self.slug_at = before;
+            }
+        }
     }
 
     pub fn slug(&self) -> &str {
@@ -138,7 +153,14 @@ impl Name {
 
     /// The numbers in it that are no dates, and are long enough to name one page.
     pub fn ids(&self) -> impl Iterator<Item = &str> + Clone {
-        words(&self.text).filter(|word| word.len() >= MIN_ID && is_number(word) && !is_year(word))
+        words(&self.text).filter(|word| is_page_id(word))
+    }
+
+    /// Whether a number names it, with at most one word after that, as in `/reports/20/show`.
+    pub fn is_only_a_number(&self) -> bool {
+        let last_folder = words(self.folder()).last().filter(|_| self.words().count() == 1);
+        let is_dated = words(self.folder()).any(is_year);
+        is_number(self.slug()) || last_folder.is_some_and(is_number) && !is_dated
     }
 
     /// Whether the two are one folder and one id, with any words after that.

@@ -1,6 +1,6 @@
 //! A page to find a successor for, whether the logs or a list knew it.
 
-use super::guess::{Confidence, Guess};
+use super::guess::Guess;
 use crate::evidence::dead::{Dead, Past};
 use crate::evidence::history::{Span, State};
 use crate::model::Seconds;
@@ -15,6 +15,8 @@ pub struct Old<'a> {
     pub title: &'a str,
     /// It was seen live, or is listed. Otherwise it has only been asked for.
     pub was_page: bool,
+    /// Search engines send visitors to it, so it was a page once.
+    pub has_landings: bool,
     /// While it was live, if the logs saw it die.
     pub live: Option<Span>,
     pub size: Option<u32>,
@@ -36,15 +38,7 @@ impl<'a> Old<'a> {
                 "the server redirects to it"
             };
             // Some sites send all that they lack to the home page.
-            (key != "/" && key != dead.key).then(|| Guess {
-                key,
-                path: to.url.clone(),
-                confidence: Confidence::High,
-                evidence: vec![how.to_owned()],
-                is_logged: true,
-                is_hunch: false,
-                runner_up: None,
-            })
+            (key != "/" && key != dead.key).then(|| Guess::plain(key, to.url.clone(), how, true))
         });
         Old {
             site: dead.site,
@@ -52,6 +46,7 @@ impl<'a> Old<'a> {
             path: &dead.path,
             title: "",
             was_page: !matches!(dead.past, Past::NeverLive),
+            has_landings: dead.audience.landings > 0,
             live: dead.live,
             size: dead.size,
             died: dead.died,

@@ -1,12 +1,15 @@
 //! An old page beside one candidate, and how sure that makes one.
 
 use super::guess::{Confidence, Guess};
-use super::habits::{MIN_MOVE, Support};
-use super::name::{Name, Relation};
+use super::habits::Support;
+use super::name::{Name, Relation, is_page_ending, split_ending};
 use super::old::Old;
 use super::pictures::Shared;
 use super::shortlist::{Arrival, Candidate};
+use super::timing::EARLY;
 use super::weigh::Likeness;
+use crate::evidence::enough::MIN_ALIKE;
+use crate::normalize::parts::path_of;
 use crate::words::{count, span};
 
 /// The chances from which a successor is named with more confidence.
@@ -65,7 +68,29 @@ impl Match<'_> {
     }
 
     fn in_pattern(&self) -> bool {
-        self.support.pattern >= MIN_MOVE
+        self.support.pattern >= MIN_ALIKE
+    }
+
+    fn in_move(&self) -> bool {
+        let is_most = !self.pair.beside || self.support.moved * 2 > self.support.pattern;
+        self.support.moved >= MIN_ALIKE && is_most
+    }
+
+    /// What looks like a successor, and is as often another page.
+    fn is_lookalike(&self) -> bool {
+        let Match { pair, old, name, new, .. } = self;
+        let has_own_past = pair.beside || !old.was_page;
+        let are_pages = [old.key, &new.key].map(|key| is_page_ending(split_ending(path_of(key)).1));
+        // Each section counts from one.
+        let shares_a_number =
+            name.is_only_a_number() && !self.is_in_folder() && !pair.likeness.same_size;
+        let is_much_older = old.live.zip(new.live).is_some_and(|(a, b)| b.first < a.last - EARLY);
+        let has_taken_over = self.is_timely() && pair.traffic > TOOK_OVER;
+        let is_lookalike = pair.likeness.has_opposite
+            || shares_a_number && !has_taken_over
+            || (pair.beside || is_much_older) && name.is_sibling_of(&new.name)
+            || has_own_past && are_pages[0] != are_pages[1];
+        is_lookalike && !pair.has_own_pictures()
     }
 
     /// Neither its name, its title, its pictures nor its pages speak for it.
@@ -83,9 +108,9 @@ impl Match<'_> {
     fn is_plain(&self) -> bool {
         match self.old.was_page && !self.pair.beside {
             true => [
-                self.in_pattern(),
+                self.in_move(),
                 self.pair.has_own_pictures() && self.new.arrival == Arrival::New,
-                self.support.children >= MIN_MOVE && self.new.arrival == Arrival::New,
+                self.support.children >= MIN_ALIKE && self.new.arrival == Arrival::New,
                 self.pair.likeness.titles >= Some(SAME_TITLE) && self.new.arrival == Arrival::New,
                 self.is_respelling(),
                 self.is_edit(),
@@ -128,8 +153,7 @@ impl Match<'_> {
             Some(Relation::SameSlug) => is_nested && likeness.kept.1 > 2,
             _ => false,
         };
-        self.in_pattern() && (self.is_distinct() || !beside)
-            || is_same && (!beside || likeness.same_size)
+        self.in_move() || is_same && (!beside || likeness.same_size)
     }
 
     pub fn is_in_folder(&self) -> bool {
@@ -144,14 +168,16 @@ impl Match<'_> {
         let Likeness { relation, kept: (kept, _), conflicts, .. } = self.pair.likeness;
         let has_words = kept > 0 && (!conflicts || self.pair.traffic > TOOK_OVER);
         match self.old.was_page && !self.pair.beside {
-            _ if self.pair.likeness.has_opposite => false,
             true => {
                 relation.is_some()
                     || has_words
                     || self.pair.similarity() >= CLOSE
                     || self.pair.pictures.is_some()
             }
-            false => relation.is_some() && self.is_distinct() || self.pair.has_own_pictures(),
+            false => {
+                relation.is_some() && (self.is_distinct() || self.in_pattern() && !self.pair.beside)
+                    || self.pair.has_own_pictures()
+            }
         }
     }
 
@@ -159,6 +185,7 @@ impl Match<'_> {
         // A query that was only asked for may be anybody's search.
         let may_be_sure = self.old.was_page || !self.old.key.contains('?');
         match self.chance {
+            _ if self.is_lookalike() => Confidence::Low,
             HIGH.. if self.is_plain() && may_be_sure => Confidence::High,
             MEDIUM.. if self.is_plain() || self.is_fair() => Confidence::Medium,
             _ => Confidence::Low,
@@ -185,8 +212,7 @@ impl Match<'_> {
             titles.filter(|&it| it >= CLOSE).map(|it| {
                 if it >= SAME_TITLE { "same title" } else { "a similar title" }.to_owned()
             }),
-            pattern
-                .map(|(from, to)| format!("{} fit {from} -> {to}", count(support.pattern, "page"))),
+            pattern.map(|(from, to)| format!("other pages fit {from} -> {to} too")),
             (support.children > 0)
                 .then(|| format!("{} under it went there", count(support.children, "page"))),
             old.live.zip(new.live).map(|(_, live)| match live.first - old.died {

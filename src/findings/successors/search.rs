@@ -6,7 +6,7 @@ use super::grams::{self, Grams};
 use super::name::{Name, Relation, section_pattern};
 use super::old::Old;
 use super::pair::{ALIKE, Pair};
-use super::shortlist::{Arrival, Candidate, Shortlist};
+use super::shortlist::{Arrival, Candidate, Kind, Shortlist};
 use super::timing::{self, Death};
 use super::weigh;
 use crate::evidence::history::Span;
@@ -103,6 +103,12 @@ impl<'a> Search<'a> {
     pub fn folders(&self, pair: &Pair) -> (usize, &str, &str) {
         let [old, new] = self.names(pair);
         (self.olds[pair.old].site, old.folder(), new.folder())
+    }
+
+    /// Whether no live page is in the first folder of its old page.
+    pub fn is_section_gone(&self, pair: &Pair) -> bool {
+        let section = self.old_names[pair.old].section();
+        self.shortlist.frequencies.of(self.olds[pair.old].site, Kind::Section, section) == 0
     }
 
     /// The best pairs of one old page.

@@ -16,15 +16,12 @@ use crate::error::Result;
 use crate::evidence::history::Span;
 use crate::evidence::live::{Listing, LivePage, LivePages};
 use crate::evidence::sites::Site;
+use crate::evidence::sizes::is_telling;
 
 /// How many pages a dead page's keys may bring in, among all pages and among new ones.
 const BUDGET: u32 = 24;
-/// Enough letters to tell slugs apart, and few enough to survive an edit at the other end.
-const AFFIX: usize = 10;
 /// Words that start with this many of the same letters are often one word.
 const STEM: usize = 4;
-/// A size says nothing once this many pages have it, and one page in this many.
-const COMMON_SIZE: (u32, u64) = (3, 100);
 
 /// Whether a candidate was there before the old pages went.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,10 +59,7 @@ pub struct Shortlist {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Tail,
-    Core,
     Skeleton,
-    Start,
-    End,
     Word,
     Pair,
     Stem,
@@ -150,10 +144,6 @@ fn keys(
         }
     }
     room.drain(..room.len() - slug_length);
-    if room.len() >= AFFIX {
-        key(Kind::Start, &room[..AFFIX]);
-        key(Kind::End, &room[room.len() - AFFIX..]);
-    }
     squeeze(room, |letter| !is_fragile(letter));
     key(Kind::Skeleton, room);
     room.clear();
@@ -163,7 +153,6 @@ fn keys(
         room.extend_from_slice(word.as_bytes());
         previous.replace(start).inspect(|&from| key(Kind::Pair, &room[from..]));
     }
-    key(Kind::Core, room);
     for word in name.words().filter(|word| !is_stop_word(word)) {
         key(Kind::Word, word.as_bytes());
         word.as_bytes().get(..STEM).inspect(|stem| key(Kind::Stem, stem));
@@ -199,8 +188,7 @@ impl Shortlist {
         let Frequencies { hasher, .. } = &self.frequencies;
         old.size.filter(|&size| {
             let pages_with = self.frequencies.count(size_key(hasher, old.site, size));
-            pages_with < COMMON_SIZE.0
-                || u64::from(pages_with) * COMMON_SIZE.1 < self.pages[&old.site]
+            is_telling(pages_with.into(), self.pages[&old.site])
         })
     }
 

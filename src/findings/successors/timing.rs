@@ -11,7 +11,7 @@ use crate::model::{DAY, Seconds};
 /// A deploy can publish the new page a little before it removes the old.
 pub const OVERLAP: Seconds = 10 * 60;
 /// Done by hand, the new page can come this long before the old one goes, or this long after.
-const EARLY: Seconds = 7 * DAY;
+pub const EARLY: Seconds = 7 * DAY;
 pub const LOOSE: Seconds = 2 * DAY;
 /// The share of renames that are done by hand.
 const LOOSE_SHARE: f64 = 0.4;
@@ -20,8 +20,6 @@ const LOOSE_SHARE: f64 = 0.4;
 const CONSERVED_SHARE: f64 = 0.25;
 /// There it is this many powers of e lower, give or take the second.
 const LOSS: [f64; 2] = [0.8, 1.2];
-/// How much a page's traffic drifts by itself, as a share.
-const DRIFT: f64 = 0.06;
 /// Unrelated pages differ in traffic over about this many powers of e.
 const SPREAD: f64 = 4.0;
 
@@ -87,15 +85,12 @@ impl Death {
         let live = dead.live?;
         let (from, to) = (site.exposure(live.last - OVERLAP), site.exposure(dead.died));
         let middle = (site.exposure(live.last) + to) / 2.0;
-        let start = site.exposure(live.first);
-        // It was there from the start, unless its own first hit came late.
-        let start = if live.hits as f64 * start > 5.0 * (middle - start) { start } else { 0.0 };
         Some(Death {
             from,
             to: to.max(from + 1.0),
             loose: (site.exposure(live.last - EARLY), site.exposure(dead.died + LOOSE) + 1.0),
             expected: live.hits as f64 * (site.total_exposure() - middle).max(1.0)
-                / (middle - start).max(1.0),
+                / middle.max(1.0),
             basis: live.hits as f64,
             hits_since: dead.hits_since as f64,
         })
@@ -123,7 +118,7 @@ impl Death {
             (-0.5 * (x / deviation).powi(2)).exp() / (deviation * TAU.sqrt())
         };
         let (hits, both) = (new.hits as f64, new.hits as f64 + self.hits_since);
-        let deviation = (1.0 / self.basis + 1.0 / both + DRIFT * DRIFT).sqrt();
+        let deviation = (1.0 / self.basis + 1.0 / both).sqrt();
         let conserved = hits / both * normal((both / self.expected).ln(), deviation);
         let similar = normal((hits / self.expected).ln() + LOSS[0], LOSS[1]);
         SPREAD * (CONSERVED_SHARE * conserved + (1.0 - CONSERVED_SHARE) * similar)

@@ -25,9 +25,6 @@ const PER_SLUG: f64 = 4.0;
 const PER_TITLE: f64 = 9.0;
 /// No section is taken to be smaller than this share of the site.
 const MIN_SECTION: f64 = 0.02;
-/// For each word of the folders below the first, such as a date, that both names have.
-const PER_FOLDER_WORD: f64 = 0.7;
-const MAX_FOLDER_WORDS: usize = 4;
 /// An id that few pages have, one that differs, and a name that is the other's initials.
 const RARE_ID: f64 = 4.0;
 const MAX_PAGES_WITH_ID: u32 = 2;
@@ -112,9 +109,14 @@ pub fn likeness(
         let pages_with = frequencies.of(dead.site, Kind::Word, word).max(least);
         (WORD_KEPT * (pages as f64).max(MIN_PAGES) / f64::from(pages_with)).ln().max(0.0)
     };
+    // An import gives ids anew, so an id that has other words now counts for less than the words.
+    let [mut own, others] = [old, name].map(|it| it.core().filter(|word| !is_number(word)));
+    let is_reused = relation.is_none()
+        && own.clone().next().and(others.clone().next()).is_some()
+        && !own.any(|word| others.clone().any(|other| other == word || is_near(word, other)));
     let (mut best, mut sum, mut kept, mut lost) = (0.0f64, 0.0, 0, 0);
     for word in old.words().filter(|word| !is_stop_word(word)) {
-        let weight = if name.words().any(|other| other == word) {
+        let weight = if name.words().any(|other| other == word) && !is_reused {
             rarity(word, 1)
         } else if name.words().any(|other| !is_stop_word(other) && is_near(word, other)) {
             NEAR_WORD * rarity(word, 2)
@@ -152,9 +154,6 @@ pub fn likeness(
         true => (SECTION_KEPT / in_section.clamp(MIN_SECTION, SECTION_KEPT)).ln(),
         false => ((1.0 - SECTION_KEPT) / (1.0 - in_section.min(SECTION_KEPT))).ln(),
     };
-    let shared_folders =
-        words(old.folder()).skip(1).filter(|word| words(&name.text).any(|other| other == *word));
-    score += PER_FOLDER_WORD * shared_folders.count().min(MAX_FOLDER_WORDS) as f64;
 
     let sizes = shortlist.telling_size(dead).zip(new.size);
     let same_size = sizes.is_some_and(|(a, b)| is_same_size(a, b));

@@ -7,19 +7,17 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
 use super::TwinKind;
 use crate::error::Result;
 use crate::evidence::Scope;
+use crate::evidence::known::is_page_id;
 use crate::evidence::live::{LivePage, LivePages};
-use crate::findings::successors::split_ending;
+use crate::evidence::page::is_garbled;
+use crate::evidence::sizes::is_telling;
+use crate::findings::successors::{is_page_ending, split_ending};
 use crate::model::Seconds;
-use crate::normalize::parts::is_id;
-use crate::slug::is_year;
 
 /// A page that has its own URL in it is this many bytes longer or shorter under another.
 const SLACK: u32 = 32;
-/// A size is a template's once more pages than this have it, and more than one in this many.
-const COMMON_SIZE: (usize, usize) = (4, 500);
 /// A slug that more pages have is a word such as `edit`.
 const MAX_NAMESAKES: usize = 8;
-const MIN_ID: usize = 3;
 
 pub struct Pair {
     pub site: usize,
@@ -42,10 +40,9 @@ struct Page {
 fn mark(key: &str) -> &str {
     let stem = split_ending(key).0;
     let (folder, slug) = stem.rsplit_once('/').unwrap_or_default();
-    let is_own = |id: &str| id.len() >= MIN_ID && is_id(id.as_bytes()) && !is_year(id);
     match slug.split_once('-') {
-        Some((id, _)) if is_own(id) => &stem[..=folder.len() + id.len()],
-        _ if folder.rsplit('/').next().is_some_and(is_own) => folder,
+        Some((id, _)) if is_page_id(id) => &stem[..=folder.len() + id.len()],
+        _ if folder.rsplit('/').next().is_some_and(is_page_id) => folder,
         _ => slug,
     }
 }
@@ -74,9 +71,8 @@ pub fn pairs(live: &LivePages, scope: &Scope) -> Result<Vec<Pair>> {
     let found = live.fold(Vec::new, |found, page| {
         let Some((mark, size)) = place(page).filter(|place| wanted.contains(place)) else { return };
         let alike = pages_within(page.site, size.saturating_sub(SLACK), size.saturating_add(SLACK));
-        let is_rare =
-            alike <= COMMON_SIZE.0 || alike * COMMON_SIZE.1 <= pages_within(page.site, 0, u32::MAX);
-        if is_rare && !scope.options.known.is_no_page(page.key) {
+        let is_rare = is_telling(alike as u64, pages_within(page.site, 0, u32::MAX) as u64);
+        if is_rare && !scope.options.known.is_no_page(page.key) && !is_garbled(page.url) {
             let (key, url) = (page.key.to_owned(), page.url.to_owned());
             found.push((mark, Page { site: page.site, key, url, size, first: page.live.first }));
         }
@@ -97,7 +93,6 @@ pub fn pairs(live: &LivePages, scope: &Scope) -> Result<Vec<Pair>> {
 fn relate(long: &Page, short: &Page) -> Option<Pair> {
     let ((one, ending), (other, other_ending)) =
         (split_ending(&long.key), split_ending(&short.key));
-    let is_page = |ending| ["", ".html", ".htm", ".php", ".aspx", ".asp", ".jsp"].contains(&ending);
     let [folder, other_folder] =
         [one, other].map(|stem| stem.rsplit_once('/').unwrap_or_default().0);
     let slug = &one[folder.len()..];
@@ -109,8 +104,8 @@ fn relate(long: &Page, short: &Page) -> Option<Pair> {
     };
     let (kind, way) = match one.strip_suffix(other) {
         _ if long.size.abs_diff(short.size) > SLACK
-            || !is_page(ending)
-            || !is_page(other_ending) =>
+            || !is_page_ending(ending)
+            || !is_page_ending(other_ending) =>
         {
             return None;
         }

@@ -95,6 +95,10 @@ pub fn find<'a>(
         uses.get(&(pair.site, pair.sides[side].0.clone())).unwrap_or(&unused)
     };
 
+    let mut long_sides: HashMap<_, usize> = HashMap::new();
+    ways.values()
+        .flatten()
+        .for_each(|it| *long_sides.entry((it.site, &it.sides[1].0)).or_default() += 1);
     let mut twins = Vec::new();
     for pairs in ways.values() {
         // All pages that are alike go one way, so that advice never points both.
@@ -108,7 +112,9 @@ pub fn find<'a>(
             })
         };
         let is_fixed = matches!(pairs[0].kind, TwinKind::Slug | TwinKind::Stub);
-        let keep = usize::from(is_fixed || favour(1) >= favour(0));
+        // A product that several collections show belongs to none of them.
+        let is_shared = pairs.iter().any(|pair| long_sides[&(pair.site, &pair.sides[1].0)] > 1);
+        let keep = usize::from(is_fixed || is_shared || favour(1) >= favour(0));
         twins.extend(pairs.iter().map(|pair| {
             let (site, (key, url)) = (&scope.sites.all[pair.site], &pair.sides[1 - keep]);
             let audience = of(pair, 1 - keep).audience.clone();

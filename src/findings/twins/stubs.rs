@@ -1,6 +1,7 @@
 //! Pages that shrank to a stub, as static site builders leave one where a page has moved.
 
 use crate::evidence::Scope;
+use crate::evidence::enough::SEVERAL;
 use crate::evidence::history::Span;
 use crate::evidence::page::{busiest, untagged};
 use crate::evidence::sizes::steady_size;
@@ -13,7 +14,6 @@ use crate::tally::{Cell, Outline, Page, Sizes};
 /// A stub has a `meta` tag and a link, and the page had this many times as much.
 const MAX_STUB: u32 = 1024;
 const MIN_SHRINKING: u32 = 8;
-const MIN_STUB_HITS: u64 = 3;
 
 #[derive(Debug, Clone)]
 pub struct Stub {
@@ -55,9 +55,7 @@ impl Stubs {
 }
 
 fn may_have_shrunk(sizes: Sizes) -> bool {
-    sizes.least <= MAX_STUB
-        && sizes.most >= MIN_SHRINKING * sizes.least
-        && sizes.count > MIN_STUB_HITS
+    sizes.least <= MAX_STUB && sizes.most >= MIN_SHRINKING * sizes.least && sizes.count > SEVERAL
 }
 
 impl Stub {
@@ -68,7 +66,7 @@ impl Stub {
         let small = || page.cells().filter(|cell| (1..=MAX_STUB).contains(&cell.sizes.most));
         let since = small().map(|cell| cell.first).min().filter(|&since| since > last)?;
         let hits = |cell: &Cell| cell.hits;
-        (Sizes::of(small()).count >= MIN_STUB_HITS).then(|| Stub {
+        (Sizes::of(small()).count >= SEVERAL).then(|| Stub {
             site,
             key: page.key.to_owned(),
             path: untagged(busiest(page, Answer::Live).url, scope),

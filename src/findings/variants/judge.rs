@@ -8,6 +8,7 @@ use super::groups::Group;
 use super::page::{Form, Variant, Verdict};
 use super::preferred::{Convention, choose};
 use crate::evidence::Scope;
+use crate::evidence::enough::{MANY, MIN_WITNESSES};
 use crate::evidence::form::Facts;
 use crate::evidence::sizes::is_same_size;
 use crate::findings::id::id;
@@ -91,6 +92,7 @@ pub fn judge(
                 && differs.has(Difference::Case)
                 && is_listed_apart(&form, &preferred),
             is_current: !form.audience.has_ended(site),
+            is_noticed: is_noticed(differs, &form),
             urgent: is_urgent(verdict, differs, &form, scope),
             host: Some(form.host).filter(|host| !host.is_empty()),
             scheme: form.https.map(|https| if https { "https" } else { "http" }),
@@ -167,16 +169,24 @@ fn sizes_lie_apart(one: &Facts, other: &Facts) -> bool {
     })
 }
 
+/// Scanners try `/index.php` and `//` on every site.
+const GUESSED: Differences = {
+    use Difference::{DotSegment, DoubleSlash, Encoding, IndexFile};
+    Differences::of(&[IndexFile, DoubleSlash, DotSegment, Encoding])
+};
+
+fn is_noticed(differs: Differences, form: &Facts) -> bool {
+    form.audience.is_known_to_search()
+        || form.referrers.live.witnesses.count() >= MIN_WITNESSES
+        || form.audience.visitors.count() >= MANY && !differs.overlaps(GUESSED)
+}
+
 fn is_urgent(verdict: Verdict, differs: Differences, form: &Facts, scope: &Scope) -> bool {
-    use Difference::{DefaultParam, DotSegment, DoubleSlash, Encoding, IndexFile, ParamOrder};
-    let is_noticed = form.crawled > 0 || !form.referrers.live.pages.is_empty();
+    use Difference::{DefaultParam, Encoding, ParamOrder};
     // Scripts and forms write queries in any order, and no index ever sees them.
     let only_query = differs.minus(Differences::of(&[ParamOrder, DefaultParam])).is_empty()
         || form.url.contains('?')
             && differs.minus(Differences::of(&[ParamOrder, DefaultParam, Encoding])).is_empty();
-    // Scanners try `/index.php` and `//` on every site.
-    let is_guess =
-        differs.overlaps(Differences::of(&[IndexFile, DoubleSlash, DotSegment, Encoding]));
     match verdict {
         _ if form.audience.hits == 0 => false,
         Verdict::Duplicate | Verdict::Dead | Verdict::Temporary if only_query => {
@@ -184,8 +194,9 @@ fn is_urgent(verdict: Verdict, differs: Differences, form: &Facts, scope: &Scope
             form.crawled >= MIN_CRAWLED_QUERY && !is_trap(&form.url, scope)
         }
         Verdict::Duplicate | Verdict::Temporary => true,
-        Verdict::Dead => is_noticed || !is_guess,
-        Verdict::Tagged => is_noticed,
+        Verdict::Dead => is_noticed(differs, form) || !differs.overlaps(GUESSED),
+        // Visitors are meant to come with tags, and neither crawlers nor own links are.
+        Verdict::Tagged => form.crawled > 0 || !form.referrers.live.pages.is_empty(),
         _ => false,
     }
 }

@@ -31,6 +31,8 @@ pub struct Form {
     pub verdict: Verdict,
     /// Whether it is worth acting on.
     pub urgent: bool,
+    /// A search engine knows it, or people really use it.
+    pub is_noticed: bool,
     pub hits: u64,
     pub statuses: BTreeMap<u16, u64>,
     /// Hits by search crawlers.

@@ -1,9 +1,10 @@
 //! Chooses the form that a page should keep. It is always one that was seen live.
 
 use crate::evidence::Scope;
+use crate::evidence::enough::{HANDFUL, MIN_WITNESSES};
 use crate::evidence::form::Facts;
+use crate::evidence::page::is_garbled;
 use crate::evidence::sites::Site;
-use crate::findings::dead::MIN_WITNESSES;
 use crate::model::Answer;
 use crate::normalize::parts::{is_document, path_of};
 use crate::normalize::{Address, Case, Difference, Differences, TrailingSlash, Www};
@@ -14,13 +15,8 @@ const MIN_CONVENTION: u64 = 5;
 const SLIP_RATIO: u64 = 20;
 /// A custom is the way of four pages in five.
 const CUSTOM_RATIO: u64 = 4;
-/// A clear lead is three to one, and three more, so that a handful of hits settles nothing.
+/// A clear lead is this many clients to one, and more than a handful besides.
 const LEAD_RATIO: u64 = 3;
-const LEAD_MARGIN: u64 = 3;
-
-/// Hits count only from this many clients on, and then no more than this many for each.
-const MIN_CROWD: u64 = 4;
-const MAX_HITS_EACH: u64 = 10;
 
 /// How a site writes the pages that it serves under one form.
 #[derive(Debug, Clone, Copy, Default)]
@@ -58,12 +54,7 @@ fn custom([without, with]: [u64; 2]) -> Option<bool> {
 }
 
 fn is_clear_lead(lead: u64, rest: u64) -> bool {
-    lead >= LEAD_RATIO * rest + LEAD_MARGIN
-}
-
-/// Hits, as far as clients bear them out.
-fn backed(hits: u64, clients: u64) -> u64 {
-    hits.min(if clients < MIN_CROWD { clients } else { MAX_HITS_EACH * clients })
+    lead > LEAD_RATIO * rest + HANDFUL
 }
 
 pub struct Choice {
@@ -137,10 +128,7 @@ pub fn choose(
     contest.keep("its host serves most of the site", |form| {
         Some(&form.host) == site.main_host.as_ref()
     });
-    let slips = Differences::of(&[Difference::DoubleSlash, Difference::DotSegment]);
-    contest.keep("the others have a doubled slash or a dot segment", |form| {
-        !form.faults.overlaps(slips)
-    });
+    contest.keep("the others have a doubled slash or a dot segment", |form| !is_garbled(&form.url));
     contest.keep("the others spell out a parameter's default", |form| {
         !form.faults.has(Difference::DefaultParam)
     });
@@ -151,14 +139,11 @@ pub fn choose(
         form.live_hits() * SLIP_RATIO <= busiest
             && (has_one_source || slash == Some(!has_slash(form)))
     };
-    contest.keep("only one client asks for the others", |form| {
-        form.audience.witnesses.count() >= MIN_WITNESSES
-    });
     contest.keep_clear_leaders("links and search crawlers mostly lead to it", |form| {
-        backed(form.crawled + if is_mistyped(form) { 0 } else { form.linked }, form.vouchers)
+        if is_mistyped(form) { form.vouchers.min(form.crawled) } else { form.vouchers }
     });
-    contest.keep_clear_leaders("it has a clear majority of the hits", |form| {
-        backed(form.live_hits(), form.audience.witnesses.count())
+    contest.keep_clear_leaders("it has a clear majority of the clients", |form| {
+        form.audience.witnesses.count()
     });
     const CUSTOM: &str = "it is written like the site's other pages";
     contest.keep(CUSTOM, |form| Some(has_slash(form)) == slash);
@@ -167,6 +152,9 @@ pub fn choose(
     });
     let clutter = Differences::of(&[Difference::Encoding, Difference::UnicodeForm]);
     contest.keep("it is the plainest spelling", |form| !form.faults.overlaps(clutter));
+    contest.keep("only one client asks for the others", |form| {
+        form.audience.witnesses.count() >= MIN_WITNESSES
+    });
 
     let form = contest
         .left
@@ -177,6 +165,8 @@ pub fn choose(
         |other: &Facts| other.history.doubtful && other.live_hits() > forms[form].live_hits();
     let (reason, decided) = if forms[form].is_tagged() {
         ("only tagged forms were seen live", false)
+    } else if is_garbled(&forms[form].url) {
+        ("only forms with a doubled slash or a dot segment were seen live", false)
     } else if contest.left.len() > 1 {
         ("too close to call: no form clearly leads, so choose one", false)
     } else if forms.iter().any(is_busier) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::audience::Audience;
-use crate::findings::MIN_WITNESSES;
+use crate::evidence::enough::MIN_WITNESSES;
 use crate::model::Answer;
 use crate::normalize::parts::path_of;
 use crate::normalize::{Address, escapes};

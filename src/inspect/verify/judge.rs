@@ -117,24 +117,23 @@ impl Trial<'_> {
         // One browser cannot show where a redirect goes, but it can bear the map out.
         let is_shown = hops.iter().any(|hop| is_target(hop)) || seen.votes(*since).any(is_target);
         let answer = self.target().and_then(|target| target.history(*since));
-        let (outcome, detail) =
-            match answer.map(|it| if it.doubtful { Answer::Live } else { it.now }) {
-                Some(Answer::Gone) => (Outcome::TargetDead, "the new URL answers 404"),
-                Some(answer) if answer.is_redirect() && from != to => {
-                    (Outcome::Chained, "the new URL redirects too")
-                }
-                Some(Answer::Forbidden | Answer::Other) => {
-                    (Outcome::TargetDead, "the new URL answers with an error")
-                }
-                _ if to == "/" && !self.is_same_page() => {
-                    (Outcome::ToHome, "search engines take a redirect to the home page for a 404")
-                }
-                Some(Answer::Live) if is_shown => (Outcome::Ok, ""),
-                Some(Answer::Live) => {
-                    (Outcome::Unconfirmed, "it redirects, but nothing shows where to")
-                }
-                _ => (Outcome::Unconfirmed, "it redirects, but nobody has asked for the new URL"),
-            };
+        let (outcome, detail) = match answer.map(|it| it.answer()) {
+            Some(Answer::Gone) => (Outcome::TargetDead, "the new URL answers 404"),
+            Some(answer) if answer.is_redirect() && from != to => {
+                (Outcome::Chained, "the new URL redirects too")
+            }
+            Some(Answer::Forbidden | Answer::Other) => {
+                (Outcome::TargetDead, "the new URL answers with an error")
+            }
+            _ if to == "/" && !self.is_same_page() => {
+                (Outcome::ToHome, "search engines take a redirect to the home page for a 404")
+            }
+            Some(Answer::Live) if is_shown => (Outcome::Ok, ""),
+            Some(Answer::Live) => {
+                (Outcome::Unconfirmed, "it redirects, but nothing shows where to")
+            }
+            _ => (Outcome::Unconfirmed, "it redirects, but nobody has asked for the new URL"),
+        };
         (outcome, detail.to_owned())
     }
 

@@ -122,7 +122,7 @@ impl<'a> Logs<'a> {
 
     fn describe(&self, forms: &[&Form], site: &Site) -> Seen {
         let votes = forms.iter().flat_map(|form| &form.links).filter(|link| {
-            link.kind == LinkKind::Next && honest_hits(&link.requests, site, self.scope) > 0
+            link.kind == LinkKind::Next && honest_hits(&*link.requests, site, self.scope) > 0
         });
         Seen {
             cells: forms.iter().flat_map(|form| &form.cells).cloned().collect(),

@@ -54,8 +54,8 @@ fn move_entry(source: &Source, section: &Move, pages: &[&DeadPage], key: &str) -
     let row = Row {
         subject: source.place(&section.site, &section.from),
         target: Some(section.to.clone()),
-        tag: count(pages.len(), "page"),
-        hits: pages.iter().map(|page| page.hits_404).sum(),
+        tag: count(section.pages.len(), "page"),
+        hits: section.hits_404,
         extra: since.map(|time| time.short()).unwrap_or_default(),
         detail: format!("a whole section moved, such as {}", pages[0].path),
         ..Row::default()

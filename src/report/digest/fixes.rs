@@ -28,7 +28,7 @@ pub fn section(source: &Source, fixes: &[Fix]) -> Section {
             is_prose: true,
             hits: fix.hits,
             extra: fix.since.map(|time| time.short()).unwrap_or_default(),
-            task: Some((place, wording::advice(fix))),
+            task: Some(((!fix.what.is_over()).then_some(place), wording::advice(fix))),
             detail: facts,
             ..Row::default()
         };

@@ -73,8 +73,8 @@ pub struct Row {
     pub tag: String,
     pub hits: u64,
     pub extra: String,
-    /// For a fix: its place in the list, and what to do.
-    pub task: Option<(usize, String)>,
+    /// For a fix: its place in the list unless it is over, and what to do.
+    pub task: Option<(Option<usize>, String)>,
     pub detail: String,
 }
 

@@ -23,6 +23,7 @@ pub struct Task {
     pub id: String,
     pub place: usize,
     pub is_failure: bool,
+    pub is_over: bool,
     pub site: Option<String>,
     pub summary: Html,
     pub advice: Html,
@@ -78,7 +79,8 @@ pub fn tasks(fixes: &[Fix], findings: &Findings, period: (Seconds, Seconds)) -> 
         Task {
             id: fix.id.clone(),
             place,
-            is_failure: fix.what.is_failure(),
+            is_failure: fix.what.is_failure() && !fix.what.is_over(),
+            is_over: fix.what.is_over(),
             site: findings.name_to_show(&fix.site).map(String::from),
             summary: prose(&wording::summary(fix)),
             advice: prose(&wording::advice(fix)),
@@ -146,7 +148,7 @@ fn facts(fix: &Fix) -> Vec<String> {
         What::Relaunch { patterns } => facts.extend(patterns.iter().map(|it| {
             format!(
                 "{} of them moved from {} to {}.",
-                number(moved_in(fix, &it.pages)),
+                number(it.pages.len() as u64),
                 it.from,
                 it.to
             )
@@ -163,12 +165,6 @@ fn facts(fix: &Fix) -> Vec<String> {
         _ => {}
     }
     facts
-}
-
-/// A section's pages need not all have broken in this relaunch.
-fn moved_in(fix: &Fix, pages: &[String]) -> u64 {
-    let pages = hashbrown::HashSet::<&String>::from_iter(pages);
-    fix.items.iter().filter(|item| pages.contains(&item.finding)).count() as u64
 }
 
 fn robots(fix: &Fix) -> String {

@@ -9,12 +9,14 @@ use crate::rules::{Hold, Rule};
 use crate::words::{count, number};
 
 const DECIDE: &str = "to the closest live page, restore it, or answer 410.";
+const FROM_THE_ROOT: &str = "Start these paths with a slash in the template.";
 
 pub fn advice(fix: &Fix) -> String {
     let wide_rule = fix.wide_rule.as_ref();
     let advice = match &fix.what {
         What::SiteDown { .. } => "Check the server and its document root. If the site has closed, redirect it or answer 410.".into(),
         What::Outages(_) => "It is over. The server's error log for that time has the cause.".into(),
+        What::RelativeLinks => return FROM_THE_ROOT.into(),
         What::DeadPage { .. } => for_page(&fix.items[0]),
         What::DeadSection { is_routine: true, .. } => {
             "Have the site answer 410 for what it retires, or redirect to a replacement.".into()
@@ -26,10 +28,11 @@ pub fn advice(fix: &Fix) -> String {
             Some(objection) => format!("{} A pattern is not safe: {objection}.", for_pages(&fix.items)),
             None => for_pages(&fix.items),
         },
+        What::MissingFiles { folder: None } => FROM_THE_ROOT.into(),
         What::MissingFiles { .. } => format!("Restore {0}, or stop loading {0}.", verb(fix.items.len(), "it", "them")),
         What::Host { to, .. } => match wide_rule.and_then(Rule::objection) {
-            Some(objection) => format!("Keep one. Most of the site is served by {to}, but check before you send the rest there: {objection}."),
-            None => format!("Keep one. Most of the site is served by {to}, so redirect the rest there, unless rel=canonical says otherwise."),
+            Some(objection) => format!("Keep one, such as {to}, but check before you send the rest there: {objection}."),
+            None => format!("Keep one. Redirect the rest to {to}, unless rel=canonical says otherwise."),
         },
         What::Duplicate(Difference::IndexFile) => {
             for_forms(&fix.items, "Redirect index files to their folder, and link to the folder.")

@@ -50,10 +50,14 @@ pub fn summary(fix: &Fix) -> String {
         }
         What::DeadSection { folder, .. } => format!("{pages} under {folder} are not found"),
         What::OldUrls => format!("Search crawlers keep asking for {}", count(amount, "dead URL")),
+        What::RelativeLinks => format!("Relative links lead to {urls} that were never pages"),
         What::MissingFiles { .. } if amount == 1 => {
             format!("Pages load {}, which is not found", first.url)
         }
-        What::MissingFiles { folder } => {
+        What::MissingFiles { folder: None } => {
+            format!("Pages load {} by a relative path, in vain", count(amount, "file"))
+        }
+        What::MissingFiles { folder: Some(folder) } => {
             format!("Pages load {} under {folder} that are not found", count(amount, "file"))
         }
         What::Host { from, to } => format!(
@@ -131,7 +135,7 @@ pub fn cost(cost: &Cost) -> String {
     match Vec::from_iter(parts.into_iter().flatten()).join("; ") {
         text if text.is_empty() && audience.witnesses.known() > 1 => {
             format!(
-                "{} or more, on {}",
+                "{}, on {}",
                 count(audience.witnesses.known(), "client"),
                 count(audience.days, "day")
             )
@@ -177,9 +181,7 @@ pub fn conclusion(fixes: &[Fix]) -> String {
         fixes.iter().filter(|fix| matches!(fix.what, What::Duplicate(_) | What::Twins(_)));
     let forms = duplicates.flat_map(|fix| &fix.findings).collect::<hashbrown::HashSet<_>>().len();
     let failing = urls(&|fix| matches!(fix.what, What::Notice(_)) && fix.what.is_failure());
-    let outages = has(|what| matches!(what, What::Outages(_)));
     let parts = [
-        (outages > 0).then(|| "the site failed for a time".to_owned()),
         (dead > 0)
             .then(|| format!("{} {} not found", count(dead, "page"), verb(dead, "is", "are"))),
         (failing > 0)
@@ -192,11 +194,13 @@ pub fn conclusion(fixes: &[Fix]) -> String {
             format!("{} {} more than one URL", count(forms, "page"), verb(forms, "has", "have"))
         }),
     ];
-    let (parts, things) =
-        (Vec::from_iter(parts.into_iter().flatten()), count(fixes.len(), "thing"));
-    match (&down[..], &parts[..]) {
-        _ if fixes.is_empty() => "Nothing to fix.".to_owned(),
-        ([_], _) if fixes.len() == 1 => "The site is down.".to_owned(),
+    let open = has(|what| !what.is_over());
+    let (parts, things) = (Vec::from_iter(parts.into_iter().flatten()), count(open, "thing"));
+    let over =
+        if open < fixes.len() { " The site failed for a time, and works again." } else { "" };
+    let conclusion = match (&down[..], &parts[..]) {
+        _ if open == 0 => "Nothing to fix.".to_owned(),
+        ([_], _) if open == 1 => "The site is down.".to_owned(),
         ([_, ..], _) => {
             let names =
                 Vec::from_iter(down.iter().map(|fix| fix.site.as_deref().unwrap_or("the site")));
@@ -208,5 +212,6 @@ pub fn conclusion(fixes: &[Fix]) -> String {
         }
         (_, []) => format!("{things} to fix, and nothing is broken."),
         _ => format!("{things} to fix: {}.", parts.join(", ")),
-    }
+    };
+    conclusion + over
 }

@@ -41,6 +41,9 @@ fn wording(kind: NoticeKind) -> (&'static str, &'static str) {
         TemporaryRedirect => {
             ("redirects from # have stayed temporary", "Answer 301 if the move is for good.")
         }
+        OtherAddress => {
+            ("the same pages are served at #", "Redirect each to the address named with it.")
+        }
         Draft => ("drafts are public at #", "Publish them under a real slug, or require a login."),
         Forbidden => ("# turned from 200 to 403", "Check that this was meant."),
         ServerError => ("server errors go on at #", "Look in the error log."),
