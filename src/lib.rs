@@ -36,6 +36,8 @@ mod analysis;
 #[cfg(feature = "analyzer")]
 mod config;
 #[cfg(feature = "analyzer")]
+mod crawl;
+#[cfg(feature = "analyzer")]
 mod evidence;
 #[cfg(feature = "analyzer")]
 mod findings;
@@ -87,5 +89,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(agent analysis config error evidence findings fixes format inspect model normalize redirects replace report rules safe scan site source state tally words);
+    expose!(agent analysis config crawl error evidence findings fixes format inspect model normalize redirects replace report rules safe scan site source state tally words);
 }

@@ -77,6 +77,7 @@ fn inferred_targets_are_right_whatever_the_threads_and_the_chunk_size() {
             let explain = |options: &slugwatch::internals::evidence::Options| {
                 slugwatch::internals::inspect::explain(
                     &page.path,
+                    false,
                     &evidence.tally,
                     &contents.findings,
                     options,

@@ -60,8 +60,8 @@ fn large() -> String {
     let filters = urls(9 * 400, |at| {
         format!("{}?brand={}&color={}&size={}", lists[at % 9], at % 4, at / 4 % 10, at / 40)
     });
-    let crawled =
-        visits(2, &filters, 200, "-").into_iter().map(|hit| Hit { agent: GOOGLEBOT.into(), ..hit });
+    let once = visits(2, &filters, 200, "-").into_iter().skip(2).step_by(3);
+    let crawled = once.map(|hit| Hit { agent: GOOGLEBOT.into(), ..hit });
     let rest =
         [visits(0, &gone, 200, "-"), visits(2, &gone, 404, SEARCH), visits(0, &lists, 200, SEARCH)];
     combined(&[rename(&old, &new), rest.concat(), crawled.collect()].concat())
@@ -86,6 +86,19 @@ fn persian() -> String {
     combined(&[rename(&old, &encoded("/کالا/کتاب\u{200c}ها/12")), own, linked].concat())
 }
 
+/// 200 days of crawls, a page that only visitors use, and two queries of one path.
+fn crawled() -> String {
+    let (pages, items) =
+        (urls(3, |at| format!("/guides/part-{at}")), urls(2, |at| format!("/item?id=1{at}")));
+    let day = |day| {
+        let crawls = visits(day, &pages[..1 + usize::from(day == 100)], 200, "-").into_iter();
+        let status = if day < 190 { 200 } else { 404 };
+        let visited = [visits(day, &pages, 200, SEARCH), visits(day, &items, status, SEARCH)];
+        crawls.map(|hit| Hit { agent: GOOGLEBOT.into(), ..hit }).chain(visited.concat())
+    };
+    combined(&Vec::from_iter((0..200).flat_map(day)))
+}
+
 fn work_in(browser: &str) {
     let folder = Folder::new();
     for (name, log) in [
@@ -94,6 +107,11 @@ fn work_in(browser: &str) {
         ("large", large()),
         ("sites", five_sites()),
         ("persian", persian()),
+        ("crawled", crawled()),
+        (
+            "quiet",
+            combined(&Vec::from_iter((0..9).map(|at| Hit::new(at * HOUR, "/site.css", 200)))),
+        ),
     ] {
         folder.write(name, log).run(&format!("{name} -o {name}.html -o {name}.json")).expect(0);
     }

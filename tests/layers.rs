@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 const ORDER: &str = "seeded error simd normalize slug model words safe rules replace source format site \
-    agent tally scan state evidence findings fixes inspect redirects config report analysis";
+    agent tally scan state evidence findings fixes crawl inspect redirects config report analysis";
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
@@ -14,7 +14,7 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 /// The same for the files of `evidence`, which all need one another's words.
 const EVIDENCE: &str = "enough known sitemap options period series names sizes history addresses sites posts \
     scanners scope audience page pages catch_all standing live links destination form dead fate census \
-    pictures shown";
+    pictures shown crawled";
 
 #[test]
 fn no_file_of_evidence_imports_a_later_one() {

@@ -61,7 +61,7 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -l max-memory -d 'Beyo
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l ignore -d 'Do not judge these paths, such as \'/api/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l sitemap -d 'A local sitemap or sitemap index; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l robots -d 'A local robots.txt' -r -F
-complete -c slugwatch -n "__fish_slugwatch_needs_command" -l crawler-ranges -d 'A JSON list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
@@ -76,6 +76,7 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -l assets -d 'Judge st
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -s V -l version -d 'Print version'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "parse" -d 'Print each request as one JSON object, in input order'
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "crawl" -d 'Show what crawlers fetch, and what they never reach'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "explain" -d 'Show all the evidence about one page'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "map" -d 'Pair the old URLs of a migration with the new ones'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "redirects" -d 'Write redirect rules for a server'
@@ -96,6 +97,45 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand parse" -l host -d 'O
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand parse" -l threads -d 'Threads to use [default: one for each core]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand parse" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand parse" -s h -l help -d 'Print help'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l crawler -d 'Only this crawler, or this kind: search, ai, ai-training, ai-search, ai-user or other; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l by -d 'One table in place of the overview' -r -f -a "crawler\t''
+section\t''
+url\t''
+parameter\t''
+type\t''
+day\t''
+answer\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l compare -d 'Daily rates before and after this date, or of the logs\' last span (7d) and the one before' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l format -r -f -a "text\t''
+csv\t''
+json\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l top -d 'Rows in each section' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l log-format -d 'The server\'s own log_format or LogFormat string, or a preset\'s name' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l timezone -d 'The zone of times that have no offset, such as Europe/Berlin or +02:00' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l since -d 'Only requests from this date, timestamp or span ago (7d) on' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l until -d 'Only requests before this date, timestamp or span ago' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l host -d 'Only this site; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l threads -d 'Threads to use [default: one for each core]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l split-by -d 'Tell sites apart by this, in logs that have no host' -r -f -a "file\t'Each log name, less its rotation suffix, is a site'
+folder\t'Each folder is a site'"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l state -d 'Remember between runs in this SQLite file, and read only what is new' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l keep-days -d 'Days that the state keeps, back from its newest request; it remembers this [default: 400]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l max-memory -d 'Beyond this, use a temporary file, and judge only the busiest findings [default: 2GiB]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l ignore -d 'Do not judge these paths, such as \'/api/*\'; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l sitemap -d 'A local sitemap or sitemap index; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l robots -d 'A local robots.txt' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
+add\t''
+keep\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l all -d 'Every row, and what is fine too'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l assets -d 'Judge styles, scripts, images, fonts and media too'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l format -r -f -a "text\t''
 json\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l top -d 'Rows in each section' -r
@@ -113,7 +153,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l max-memo
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l ignore -d 'Do not judge these paths, such as \'/api/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l sitemap -d 'A local sitemap or sitemap index; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l robots -d 'A local robots.txt' -r -F
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l crawler-ranges -d 'A JSON list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
@@ -121,6 +161,7 @@ add\t''
 keep\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l requests -d 'List the requests behind it too, without addresses'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l all -d 'Every row, and what is fine too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l assets -d 'Judge styles, scripts, images, fonts and media too'
@@ -142,7 +183,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l max-memory -
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l ignore -d 'Do not judge these paths, such as \'/api/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l sitemap -d 'A local sitemap or sitemap index; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l robots -d 'A local robots.txt' -r -F
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l crawler-ranges -d 'A JSON list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
@@ -179,7 +220,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l max-me
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l ignore -d 'Do not judge these paths, such as \'/api/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l sitemap -d 'A local sitemap or sitemap index; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l robots -d 'A local robots.txt' -r -F
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l crawler-ranges -d 'A JSON list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
@@ -210,7 +251,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l max-memor
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l ignore -d 'Do not judge these paths, such as \'/api/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l sitemap -d 'A local sitemap or sitemap index; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l robots -d 'A local robots.txt' -r -F
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l crawler-ranges -d 'A JSON list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''

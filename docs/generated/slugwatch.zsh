@@ -35,7 +35,7 @@ folder\:"Each folder is a site"))' \
 '*--ignore=[Do not judge these paths, such as '\''/api/*'\''; repeatable]:GLOB:_default' \
 '*--sitemap=[A local sitemap or sitemap index; repeatable]:FILE:_files' \
 '--robots=[A local robots.txt]:FILE:_files' \
-'*--crawler-ranges=[A JSON list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
+'*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
@@ -76,6 +76,42 @@ _arguments "${_arguments_options[@]}" : \
 '*::paths -- Log files, directories (searched recursively), patterns such as u_ex*.log, or - for standard input:_files' \
 && ret=0
 ;;
+(crawl)
+_arguments "${_arguments_options[@]}" : \
+'*--crawler=[Only this crawler, or this kind\: search, ai, ai-training, ai-search, ai-user or other; repeatable]:NAME:_default' \
+'--by=[One table in place of the overview]:WHAT:(crawler section url parameter type day answer)' \
+'--compare=[Daily rates before and after this date, or of the logs'\'' last span (7d) and the one before]:WHEN:_default' \
+'--format=[]:FORMAT:(text csv json)' \
+'--top=[Rows in each section]:N:_default' \
+'--log-format=[The server'\''s own log_format or LogFormat string, or a preset'\''s name]:STRING:_default' \
+'--timezone=[The zone of times that have no offset, such as Europe/Berlin or +02\:00]:ZONE:_default' \
+'--since=[Only requests from this date, timestamp or span ago (7d) on]:WHEN:_default' \
+'--until=[Only requests before this date, timestamp or span ago]:WHEN:_default' \
+'*--host=[Only this site; repeatable]:HOST:_default' \
+'--threads=[Threads to use \[default\: one for each core\]]:N:_default' \
+'--split-by=[Tell sites apart by this, in logs that have no host]:WHAT:((file\:"Each log name, less its rotation suffix, is a site"
+folder\:"Each folder is a site"))' \
+'--state=[Remember between runs in this SQLite file, and read only what is new]:FILE:_files' \
+'--keep-days=[Days that the state keeps, back from its newest request; it remembers this \[default\: 400\]]:N:_default' \
+'--max-memory=[Beyond this, use a temporary file, and judge only the busiest findings \[default\: 2GiB\]]:SIZE:_default' \
+'*--ignore=[Do not judge these paths, such as '\''/api/*'\''; repeatable]:GLOB:_default' \
+'*--sitemap=[A local sitemap or sitemap index; repeatable]:FILE:_files' \
+'--robots=[A local robots.txt]:FILE:_files' \
+'*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
+'--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
+'--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
+'*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
+'*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--all[Every row, and what is fine too]' \
+'-q[No progress bar, and no warnings on standard error]' \
+'--quiet[No progress bar, and no warnings on standard error]' \
+'--assets[Judge styles, scripts, images, fonts and media too]' \
+'-h[Print help (see more with '\''--help'\'')]' \
+'--help[Print help (see more with '\''--help'\'')]' \
+'*::paths -- Log files, directories (searched recursively), patterns such as u_ex*.log, or - for standard input:_files' \
+&& ret=0
+;;
 (explain)
 _arguments "${_arguments_options[@]}" : \
 '--format=[]:FORMAT:(text json)' \
@@ -94,12 +130,13 @@ folder\:"Each folder is a site"))' \
 '*--ignore=[Do not judge these paths, such as '\''/api/*'\''; repeatable]:GLOB:_default' \
 '*--sitemap=[A local sitemap or sitemap index; repeatable]:FILE:_files' \
 '--robots=[A local robots.txt]:FILE:_files' \
-'*--crawler-ranges=[A JSON list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
+'*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
 '*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--requests[List the requests behind it too, without addresses]' \
 '--all[Every row, and what is fine too]' \
 '-q[No progress bar, and no warnings on standard error]' \
 '--quiet[No progress bar, and no warnings on standard error]' \
@@ -130,7 +167,7 @@ folder\:"Each folder is a site"))' \
 '*--ignore=[Do not judge these paths, such as '\''/api/*'\''; repeatable]:GLOB:_default' \
 '*--sitemap=[A local sitemap or sitemap index; repeatable]:FILE:_files' \
 '--robots=[A local robots.txt]:FILE:_files' \
-'*--crawler-ranges=[A JSON list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
+'*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
@@ -165,7 +202,7 @@ folder\:"Each folder is a site"))' \
 '*--ignore=[Do not judge these paths, such as '\''/api/*'\''; repeatable]:GLOB:_default' \
 '*--sitemap=[A local sitemap or sitemap index; repeatable]:FILE:_files' \
 '--robots=[A local robots.txt]:FILE:_files' \
-'*--crawler-ranges=[A JSON list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
+'*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
@@ -199,7 +236,7 @@ folder\:"Each folder is a site"))' \
 '*--ignore=[Do not judge these paths, such as '\''/api/*'\''; repeatable]:GLOB:_default' \
 '*--sitemap=[A local sitemap or sitemap index; repeatable]:FILE:_files' \
 '--robots=[A local robots.txt]:FILE:_files' \
-'*--crawler-ranges=[A JSON list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
+'*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
@@ -296,6 +333,7 @@ esac
 _slugwatch_commands() {
     local commands; commands=(
 'parse:Print each request as one JSON object, in input order' \
+'crawl:Show what crawlers fetch, and what they never reach' \
 'explain:Show all the evidence about one page' \
 'map:Pair the old URLs of a migration with the new ones' \
 'redirects:Write redirect rules for a server' \
@@ -319,6 +357,11 @@ _slugwatch__subcmd__canon_commands() {
 _slugwatch__subcmd__completions_commands() {
     local commands; commands=()
     _describe -t commands 'slugwatch completions commands' commands "$@"
+}
+(( $+functions[_slugwatch__subcmd__crawl_commands] )) ||
+_slugwatch__subcmd__crawl_commands() {
+    local commands; commands=()
+    _describe -t commands 'slugwatch crawl commands' commands "$@"
 }
 (( $+functions[_slugwatch__subcmd__explain_commands] )) ||
 _slugwatch__subcmd__explain_commands() {

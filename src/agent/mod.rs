@@ -19,6 +19,22 @@ pub enum Purpose {
     Other,
 }
 
+/// Why an AI crawler fetches a page.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Errand {
+    Training,
+    /// For an index that answers draw on.
+    Search,
+    /// Because somebody has just asked.
+    User,
+}
+
+/// The other AI crawlers gather text for training.
+const FOR_SEARCH: &str = "OAI-SearchBot Claude-SearchBot PerplexityBot YouBot MistralAI-Index \
+    Meta-WebIndexer Amzn-SearchBot AzureAI-SearchBot TavilyBot PhindBot Google-CloudVertexBot";
+const FOR_A_USER: &str = "ChatGPT-User Claude-User Perplexity-User MistralAI-User Meta-ExternalFetcher \
+    DuckAssistBot Gemini-Deep-Research Google-NotebookLM Google-Agent Amzn-User FirecrawlAgent";
+
 /// Names are stored in state files: add to them, but never rename or remove one. A name is also
 /// its mark in a user agent, unless marks follow it after colons.
 const CRAWLERS: [(Purpose, &str); 3] = [
@@ -35,7 +51,7 @@ const CRAWLERS: [(Purpose, &str); 3] = [
         Purpose::Ai,
         "GPTBot OAI-SearchBot ChatGPT-User ClaudeBot:claudebot:claude-web:anthropic-ai Claude-User \
          Claude-SearchBot PerplexityBot Perplexity-User CCBot Bytespider Amazonbot \
-         Meta-ExternalAgent:meta-externalagent:meta-externalfetcher:facebookbot \
+         Meta-ExternalAgent:meta-externalagent:facebookbot Meta-ExternalFetcher \
          Google-CloudVertexBot:cloudvertexbot Google-Extended DuckAssistBot MistralAI-User \
          cohere-ai:cohere-ai:cohere-training YouBot Diffbot AI2Bot Timpibot ImagesiftBot \
          TikTokSpider DeepSeekBot Gemini-Deep-Research Google-NotebookLM:google-notebooklm:google-gemininotebook \
@@ -152,6 +168,21 @@ impl Crawler {
         self.entry().map(|entry| entry.1)
     }
 
+    /// `None` unless it is an AI crawler.
+    pub fn errand(self) -> Option<Errand> {
+        let is_in = |list: &str| list.split(' ').any(|name| name == self.name());
+        (self.purpose()? == Purpose::Ai).then(|| match is_in(FOR_SEARCH) {
+            true => Errand::Search,
+            false if is_in(FOR_A_USER) => Errand::User,
+            false => Errand::Training,
+        })
+    }
+
+    /// Those that have a name.
+    pub fn all() -> impl Iterator<Item = Crawler> {
+        (1..=TABLE.crawlers.len() as u8).map(Crawler)
+    }
+
     pub fn is_verified(self) -> bool {
         self.0 & Crawler::VERIFIED != 0
     }
@@ -187,6 +218,9 @@ fn agents_are_named() {
         let crawler = Crawler::of(agent.as_bytes());
         assert_eq!((crawler.name(), crawler.purpose()), (name, purpose));
         assert_eq!(Crawler::named(name), crawler);
+    }
+    for name in FOR_SEARCH.split(' ').chain(FOR_A_USER.split(' ')) {
+        assert_eq!(Crawler::named(name).purpose(), Some(Purpose::Ai), "{name}");
     }
     assert!(TABLE.crawlers.len() < usize::from(Crawler::ROBOT.0));
 }

@@ -12,11 +12,11 @@ use crate::source::read_text;
 /// A list does not say whose it is, so its file's name has to. The first row with a word of the
 /// name applies, and has the starts of its crawlers' names. Google's fetchers come first, since
 /// anyone can rent the addresses that they use.
-const OPERATORS: [(&str, &str); 11] = [
+const OPERATORS: [(&str, &str); 14] = [
     ("user-triggered", "Feedfetcher Google-Read Google-Agent Google-NotebookLM Gemini"),
     ("google common-crawlers special-crawlers", "Google AdsBot Mediapartners Storebot APIs-Google"),
     ("bing microsoft", "bingbot Bing adidxbot Microsoft"),
-    ("openai gpt searchbot", "GPTBot OAI- ChatGPT"),
+    ("openai gpt oai-", "GPTBot OAI- ChatGPT"),
     ("anthropic claude", "Claude"),
     ("perplexity", "Perplexity"),
     ("apple", "Applebot"),
@@ -24,6 +24,10 @@ const OPERATORS: [(&str, &str); 11] = [
     ("mistral", "Mistral"),
     ("amazon amzn", "Amazon Amzn"),
     ("ccbot commoncrawl", "CCBot"),
+    ("azure", "Azure"),
+    ("facebook meta-", "Meta- facebook"),
+    // OpenAI publishes one under this name, which others use as a part of theirs.
+    ("searchbot", "OAI-"),
 ];
 
 #[derive(Debug, Clone, Default)]
@@ -55,6 +59,11 @@ impl Ranges {
         self.0.iter().filter(|list| list.crawlers.is_none()).map(|list| &*list.path)
     }
 
+    /// Whether a list is known to be its operator's.
+    pub fn is_for(&self, crawler: Crawler) -> bool {
+        self.0.iter().any(|list| list.crawlers.as_ref().is_some_and(|own| own.contains(&crawler)))
+    }
+
     pub fn verify(&self, crawler: Crawler, address: IpAddr) -> bool {
         self.0.iter().any(|List { crawlers, networks, .. }| {
             let after = networks.partition_point(|network| network.network() <= address);
@@ -70,7 +79,7 @@ fn crawlers_of(path: &Path) -> Option<Vec<Crawler>> {
     let (_, starts) = OPERATORS.into_iter().find(|(words, _)| is_named(words))?;
     let is_its =
         |crawler: &Crawler| starts.split(' ').any(|start| crawler.name().starts_with(start));
-    Some((1..Crawler::ROBOT.0).map(Crawler).filter(is_its).collect())
+    Some(Crawler::all().filter(is_its).collect())
 }
 
 fn networks(path: &Path) -> Result<Vec<IpNet>> {
@@ -80,17 +89,42 @@ fn networks(path: &Path) -> Result<Vec<IpNet>> {
     }
     #[derive(serde::Deserialize)]
     struct Prefix {
-        #[serde(rename = "ipv4Prefix", alias = "ipv6Prefix")]
+        #[serde(rename = "ipv4Prefix", alias = "ipv6Prefix", alias = "ip_prefix")]
         network: String,
     }
-    let name = path.display();
-    let file: File = serde_json::from_str(&read_text(path)?).about(format_args!(
-        "{name}: not a list of crawler addresses, as Google and Bing publish"
-    ))?;
-    if file.prefixes.is_empty() {
+    let (name, text) = (path.display(), read_text(path)?);
+    let about = format_args!("{name}: not a list of crawler addresses, as Google and Bing publish");
+    let entries: Vec<String> = match text.trim_start().as_bytes().first() {
+        Some(b'{') => {
+            let file: File = serde_json::from_str(&text).about(about)?;
+            file.prefixes.into_iter().map(|prefix| prefix.network).collect()
+        }
+        Some(b'[') => serde_json::from_str(&text).about(about)?,
+        _ => {
+            let lines = text.lines().filter_map(|line| line.split('#').next());
+            lines.flat_map(str::split_whitespace).map(String::from).collect()
+        }
+    };
+    if entries.is_empty() {
         return Err(fail(format!("{name}: it lists no addresses")));
     }
-    let parse =
-        |Prefix { network }| network.trim().parse().about(format_args!("{name}: {network:?}"));
-    Ok(IpNet::aggregate(&file.prefixes.into_iter().map(parse).collect::<Result<_>>()?))
+    let parse = |entry: &String| {
+        let bare = || entry.trim().parse::<IpAddr>().map(IpNet::from);
+        let network = entry.trim().parse().or_else(|_| bare());
+        network.map_err(|_| fail(format!("{name}: {entry:.60?} is no address or network")))
+    };
+    Ok(IpNet::aggregate(&entries.iter().map(parse).collect::<Result<_>>()?))
+}
+
+#[test]
+fn a_list_vouches_only_for_its_operator() {
+    for (file, own, other) in [
+        ("claude-searchbot.json", "Claude-SearchBot", "OAI-SearchBot"),
+        ("amzn-searchbot.json", "Amzn-SearchBot", "OAI-SearchBot"),
+        ("searchbot.json", "OAI-SearchBot", "Claude-SearchBot"),
+    ] {
+        let crawlers = crawlers_of(Path::new(file)).unwrap();
+        assert!(crawlers.contains(&Crawler::named(own)), "{file}");
+        assert!(!crawlers.contains(&Crawler::named(other)), "{file}");
+    }
 }

@@ -13,10 +13,12 @@ pub use warnings::{losses, no_requests};
 
 use crate::agent::Ranges;
 use crate::config::{self, Config};
+use crate::crawl::{self, Choice, Crawl, Question};
 use crate::error::{About, ErrorKind, Result, fail};
 use crate::evidence::known::Known;
+use crate::evidence::sites::Sites;
 use crate::evidence::{Options, Scope, Sitemap};
-use crate::findings;
+use crate::findings::{self, Findings};
 use crate::fixes::map::Map;
 use crate::fixes::{self, Advice};
 use crate::format::Format;
@@ -45,14 +47,23 @@ pub struct Analyzer {
     pub format: Format,
     pub filter: Filter,
     pub chunk_size: usize,
-    /// Work out how far broken pages have been mended, for the HTML page.
-    pub weighs_progress: bool,
+    pub depth: Depth,
     ignore: GlobSet,
     known: Known,
     ranges: Ranges,
     sitemap: Sitemap,
     robots: Option<Robots>,
     pool: rayon::ThreadPool,
+}
+
+/// How much of a report is worked out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// No findings.
+    Totals,
+    Findings,
+    /// For the HTML page: also how far the mending has got, and what crawlers do.
+    Page,
 }
 
 /// What one run has gathered.
@@ -96,7 +107,7 @@ impl Analyzer {
                 assets: config.assets,
             },
             chunk_size: CHUNK_SIZE,
-            weighs_progress: false,
+            depth: Depth::Findings,
             ignore: globs(&config.ignore, false).about("--ignore")?,
             known: Known::new(&config.known_paths)?,
             ranges: Ranges::read(&config.crawler_ranges)?,
@@ -128,8 +139,23 @@ impl Analyzer {
     pub fn read(&self, inputs: &[Input], progress: &(dyn Fn(u64) + Sync)) -> Result<Evidence> {
         let plans = self.pool.install(|| source::plan(inputs, &[]));
         let mut evidence = self.scan(inputs, &plans, None, &self.filter, progress)?;
-        self.pool.install(|| evidence.tally.follow_redirects())?;
+        self.follow_redirects(&mut evidence.tally)?;
         Ok(evidence)
+    }
+
+    fn follow_redirects(&self, tally: &mut Tally) -> Result<()> {
+        match self.depth {
+            Depth::Totals => Ok(()),
+            _ => self.pool.install(|| tally.follow_redirects()),
+        }
+    }
+
+    pub fn crawl(&self, mut question: Question, evidence: &Evidence) -> Result<Crawl> {
+        // A state may have nights that were read without these lists.
+        if self.config.state.is_none() {
+            question.crawlers = question.crawlers.checked_by(&self.ranges);
+        }
+        self.judge(|options| crawl::answer(&question, &evidence.tally, options))
     }
 
     /// With `logs`, it reads on from where they end, and says how far it has got.
@@ -230,13 +256,21 @@ impl Analyzer {
 
     /// Fails if there is no request, which must never read as "all clear".
     pub fn report(&self, evidence: &Evidence) -> Result<Contents> {
-        let (findings, progress) = self.judge(|options| {
+        let (findings, page) = self.judge(|options| {
+            if self.depth == Depth::Totals {
+                return Ok((Findings::of_totals(&Sites::read(&evidence.tally, options)), None));
+            }
             let scope = Scope::read(&evidence.tally, options)?;
             let mut findings = findings::find(&scope)?;
             findings.ignore(&self.config.ignore_findings);
-            let progress = self.weighs_progress.then(|| inspect::progress(&findings, &scope));
-            Ok((findings, progress.transpose()?))
+            let page = || -> Result<_> {
+                let crawl = crawl::overview(&Choice::default(), &findings.notices, &scope)?;
+                Ok((Story::OfLogs(inspect::progress(&findings, &scope)?), crawl))
+            };
+            let page = (self.depth == Depth::Page).then(page).transpose()?;
+            Ok((findings, page))
         })?;
+        let (story, crawl) = page.unzip();
         if findings.input.requests == 0 {
             return Err(no_requests(&evidence.files, self).of_kind(ErrorKind::NoRequests));
         }
@@ -250,7 +284,8 @@ impl Analyzer {
             .concat(),
             advice: Advice::of(&findings, &self.config.ignore_findings, &self.rules),
             findings,
-            story: progress.map(Story::OfLogs),
+            story,
+            crawl,
         })
     }
 }

@@ -49,7 +49,7 @@ impl Analyzer {
         let filter = Filter { window: self.filter.window.in_whole_days(), ..self.filter.clone() };
         let mut tally = self.tally();
         state.load(&mut tally, Some(&filter), &self.pool)?;
-        self.pool.install(|| tally.follow_redirects())?;
+        self.follow_redirects(&mut tally)?;
         Ok(Evidence { tally, files, notes })
     }
 

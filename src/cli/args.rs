@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use slugwatch::internals::config::{Size, Span};
+use slugwatch::internals::crawl::By;
 use slugwatch::internals::fixes::Kind;
 use slugwatch::internals::redirects::Server;
 use slugwatch::internals::report::Format;
@@ -35,6 +36,8 @@ pub struct Cli {
 pub enum Command {
     /// Print each request as one JSON object, in input order
     Parse(ParseArgs),
+    /// Show what crawlers fetch, and what they never reach
+    Crawl(CrawlArgs),
     /// Show all the evidence about one page
     Explain(ExplainArgs),
     /// Pair the old URLs of a migration with the new ones
@@ -152,7 +155,7 @@ pub struct LogArgs {
     /// A local robots.txt
     #[arg(long, value_name = "FILE", help_heading = "The site")]
     pub robots: Option<PathBuf>,
-    /// A JSON list of a crawler's addresses, as Google and Bing publish; repeatable
+    /// A list of a crawler's addresses, as Google and Bing publish; repeatable
     #[arg(long, value_name = "FILE", help_heading = "The site")]
     pub crawler_ranges: Vec<PathBuf>,
     #[command(flatten)]
@@ -209,10 +212,39 @@ pub struct ParseArgs {
     pub input: InputArgs,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum CrawlFormat {
+    Text,
+    Csv,
+    Json,
+}
+
+#[derive(Args)]
+pub struct CrawlArgs {
+    /// Only this crawler, or this kind: search, ai, ai-training, ai-search, ai-user or other; repeatable
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub crawler: Vec<String>,
+    /// One table in place of the overview
+    #[arg(long, value_name = "WHAT")]
+    pub by: Option<By>,
+    /// Daily rates before and after this date, or of the logs' last span (7d) and the one before
+    #[arg(long, value_name = "WHEN")]
+    pub compare: Option<String>,
+    #[arg(long, default_value = "text")]
+    pub format: CrawlFormat,
+    #[command(flatten)]
+    pub rows: RowArgs,
+    #[command(flatten)]
+    pub logs: LogArgs,
+}
+
 #[derive(Args)]
 pub struct ExplainArgs {
     /// Any form of the page: a path, or a full URL
     pub url: String,
+    /// List the requests behind it too, without addresses
+    #[arg(long)]
+    pub requests: bool,
     #[arg(long, default_value = "text")]
     pub format: TextOrJson,
     #[command(flatten)]

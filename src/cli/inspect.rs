@@ -30,7 +30,13 @@ pub fn explain(mut args: ExplainArgs) -> Result<Status, Failure> {
     let run = args.logs.run(analyzer)?;
     let is_damaged = run.complain(args.logs.input.quiet);
     let pages = run.analyzer.judge(|options| {
-        inspect::explain(&args.url, &run.evidence.tally, &run.report.findings, options)
+        inspect::explain(
+            &args.url,
+            args.requests,
+            &run.evidence.tally,
+            &run.report.findings,
+            options,
+        )
     })?;
     if pages.is_empty() {
         let page = run.analyzer.rules.normalize(args.url.as_bytes());

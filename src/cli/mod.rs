@@ -2,6 +2,7 @@
 
 mod args;
 mod console;
+mod crawl;
 mod inspect;
 mod logs;
 mod parse;
@@ -72,6 +73,7 @@ pub fn run() -> Result<Status, Failure> {
     match cli.command {
         None => report::run(cli.report),
         Some(Command::Parse(args)) => parse::run(args),
+        Some(Command::Crawl(args)) => crawl::run(args),
         Some(Command::Explain(args)) => inspect::explain(args),
         Some(Command::Verify(args)) => inspect::verify(args),
         Some(Command::Map(args)) => redirects::map(args),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use slugwatch::internals::analysis::Depth;
 use slugwatch::internals::error::{Result, fail};
 use slugwatch::internals::fixes::News;
 use slugwatch::internals::model::Window;
@@ -47,7 +48,9 @@ impl<'a> Outputs<'a> {
 pub fn run(args: ReportArgs) -> Result<Status, Failure> {
     let (outputs, mut analyzer) = (Outputs::new(&args)?, args.logs.analyzer()?);
     let mut formats = outputs.files.iter().map(|(_, format)| format).chain(&outputs.stdout);
-    analyzer.weighs_progress = formats.any(|format| *format == Format::Html);
+    if formats.any(|format| *format == Format::Html) {
+        analyzer.depth = Depth::Page;
+    }
     if args.new_only && analyzer.config.state.is_none() {
         return Err(fail("--new-only needs --state, to remember what it has printed").into());
     }
@@ -118,7 +121,7 @@ fn keep_news(report: &mut Contents, state: &State) -> Result<News> {
     report.findings.retain(|id| ids.contains(id));
     report.advice.rules.retain(|rule| ids.contains(rule.finding()));
     report.advice.fixes.clone_from(&news.fixes);
-    report.story = None;
+    (report.story, report.crawl) = (None, None);
     Ok(news)
 }
 

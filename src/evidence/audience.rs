@@ -124,6 +124,12 @@ fn is_script(row: &Row, site: &Site, scope: &Scope) -> bool {
         && loads_nothing(row, site, scope)
 }
 
+/// For a request that gives no robot's name.
+#[inline]
+pub fn is_visitor(row: &Row, site: &Site, scope: &Scope) -> bool {
+    !is_script(row, site, scope) && !scope.scanners.has(row)
+}
+
 /// The hits that somebody vouches for.
 pub fn honest_hits<'a>(rows: impl IntoIterator<Item = &'a Row>, site: &Site, scope: &Scope) -> u64 {
     rows.into_iter().filter(|row| witness(row, site, scope).is_some()).map(Row::hits).sum()

@@ -4,6 +4,7 @@ pub mod addresses;
 pub mod audience;
 pub mod catch_all;
 pub mod census;
+pub mod crawled;
 pub mod dead;
 pub mod destination;
 pub mod enough;

@@ -22,6 +22,11 @@ const ADDRESS_PARTS: u64 = 100;
 /// CDN has the files, or the log has no referrers.
 const LOAD_PARTS: u64 = 10;
 
+pub fn is_nearly_all(requests: u64, all: u64) -> bool {
+    const NEARLY_ALL: f64 = 0.95;
+    requests as f64 >= NEARLY_ALL * all as f64
+}
+
 /// Every request, of any method.
 #[derive(Debug, Clone, Default)]
 pub struct Totals {
@@ -77,6 +82,7 @@ pub struct Site {
     /// The days since 1970 on which it served anything, in order.
     pub served_days: Vec<i64>,
     pub search_hits: u64,
+    pub ai_hits: u64,
     pub last_success: Option<Seconds>,
 }
 
@@ -157,6 +163,8 @@ pub struct Sites {
     pub all: Vec<Site>,
     by_name: HashMap<String, usize>,
     pub totals: Totals,
+    /// The site that has nearly all requests, and so needs no name in a report.
+    pub main: Option<usize>,
     /// What lies outside has a wrong clock.
     pub window: Window,
     crawlers: BTreeMap<Crawler, CrawlerHits>,
@@ -199,6 +207,8 @@ impl Sites {
         }
         sites.by_name =
             sites.all.iter().enumerate().map(|(at, site)| (site.name.clone(), at)).collect();
+        let is_main = |site: &Site| is_nearly_all(site.requests(), sites.totals.requests);
+        sites.main = sites.all.iter().position(|site| sites.all.len() == 1 || is_main(site));
         let is_alone = sites.all.iter().filter(|site| !site.has_host).count() == 1;
         for site in sites.all.iter_mut().filter(|site| !site.has_host) {
             let mut hosts = referring.remove(&*site.name).unwrap_or_default();
@@ -244,13 +254,22 @@ impl Sites {
         (0..self.all.len()).max_by_key(rank).unwrap_or_default()
     }
 
-    /// Whether this counts as a search crawler. Once any of its hits is verified, its addresses
-    /// are known, and a claim from elsewhere is false.
+    /// Once any hit of a crawler is verified, its addresses are known, and a claim from elsewhere
+    /// is false.
+    pub fn is_true(&self, crawler: Crawler) -> bool {
+        crawler.is_verified() || self.crawlers.get(&crawler).is_none_or(|known| known.verified == 0)
+    }
+
     pub fn is_search(&self, crawler: Crawler) -> bool {
         crawler != Crawler::NONE
             && crawler.purpose() == Some(Purpose::Search)
-            && (crawler.is_verified()
-                || self.crawlers.get(&crawler).is_none_or(|known| known.verified == 0))
+            && self.is_true(crawler)
+    }
+
+    /// The busiest site that a sitemap's entry may be of.
+    pub fn of_entry(&self, entry: &Entry) -> Option<usize> {
+        let sites = (0..self.all.len()).filter(|&at| self.all[at].may_be(entry.site));
+        sites.max_by(|&a, &b| self.all[a].total_exposure().total_cmp(&self.all[b].total_exposure()))
     }
 
     pub fn search_hits<'a>(&self, cells: impl Iterator<Item = &'a Cell>) -> u64 {
@@ -287,7 +306,11 @@ impl Traffic<'_> {
             Hour { start, first, last, gone, others, errors, before: before - others }
         };
         let main_host = live.iter().max_by_key(|&(_, hits)| hits).filter(|_| live.len() > 1);
-        let searches = self.crawlers.iter().filter(|(crawler, _)| sites.is_search(*crawler));
+        let crawled = |purpose| {
+            let is_it =
+                |crawler: Crawler| crawler.purpose() == Some(purpose) && sites.is_true(crawler);
+            self.crawlers.iter().filter(|it| is_it(it.0)).map(|(_, hits)| hits).sum()
+        };
         let sum = |of: fn(&tally::Hour) -> u64| hours.iter().map(of).sum::<u64>();
         let mut served_days =
             Vec::from_iter(hours.iter().filter_map(|it| it.last_success.map(day)));
@@ -302,7 +325,8 @@ impl Traffic<'_> {
             aliases: Vec::new(),
             main_host: main_host.map(|(host, _)| host.to_string()),
             addresses: Addresses::of(&hours, &Vec::from_iter(self.clients.iter().copied())),
-            search_hits: searches.map(|(_, hits)| hits).sum(),
+            search_hits: crawled(Purpose::Search),
+            ai_hits: crawled(Purpose::Ai),
             last_success: hours.iter().filter_map(|hour| hour.last_success).max(),
         }
     }

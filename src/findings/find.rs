@@ -8,16 +8,17 @@ use super::gather::{Gather, gather, kinds};
 use super::hosts::HostOnly;
 use super::limits::Cut;
 use super::list::{Findings, SiteSize};
-use super::notices::{self, Waste, addresses, forms::Faults, redirects, sitemap};
+use super::notices::{self, Notice, addresses, forms::Faults, redirects, sitemap};
 use super::room::Shortened;
 use super::spikes::{self, BrokenUrl, Unexplained};
 use super::successors::Old;
 use super::twins::{self, Stub, Stubs};
 use super::variants::{self, Group, Groups, Variant, Verdict};
-use super::{limits, outages, patterns, successors};
+use super::{limits, outages, patterns, successors, waste};
 use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::live::LivePages;
+use crate::site::rule_matches;
 
 kinds! {
     struct Kept {
@@ -27,21 +28,35 @@ kinds! {
         unexplained: Unexplained,
         faults: Faults,
         listed: sitemap::Entries,
-        waste: Waste,
     }
 }
 
 pub fn find(scope: &Scope) -> Result<Findings> {
-    let (mut kept, live): (Kept, _) = gather(scope)?;
-    let waste = std::mem::take(&mut kept.waste);
+    let (kept, live): (Kept, _) = gather(scope)?;
     // These need no other finding, and keep the cores busy while the rest is sorted.
-    let apart =
-        || Ok((outages::find(scope)?, [waste.notices(scope)?, addresses::find(scope)?].concat()));
+    let apart = || Ok((outages::find(scope)?, waste::find(scope)?, addresses::find(scope)?));
     let (findings, apart): (_, Result<_>) = rayon::join(|| of_pages(kept, &live, scope), apart);
-    let (mut findings, (outages, notices)) = (findings?, apart?);
-    findings.notices.extend(notices);
+    let (mut findings, (outages, (waste, cut), addresses)) = (findings?, apart?);
+    excuse_traps(&mut findings.variants, &waste);
+    findings.limits.extend(limits::of_waste(cut));
+    findings.notices.extend(waste.into_iter().chain(addresses));
     findings.notices.sort_by_key(|notice| notice.kind);
     Ok(Findings { outages, ..findings })
+}
+
+/// In a crawl trap there is no end to the orders of parameters, and the trap is the finding.
+fn excuse_traps(variants: &mut Vec<Variant>, waste: &[Notice]) {
+    let mut has_changed = false;
+    for Variant { site, forms, .. } in variants.iter_mut() {
+        let traps = waste.iter().filter(|notice| notice.site == *site).flat_map(|it| &it.items);
+        for form in forms.iter_mut().filter(|form| form.urgent && form.differs_only_in_query()) {
+            form.urgent = !traps.clone().any(|trap| rule_matches(&trap.url, &form.url));
+            has_changed |= !form.urgent;
+        }
+    }
+    if has_changed {
+        *variants = variants::rank(std::mem::take(variants));
+    }
 }
 
 fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
@@ -129,6 +144,7 @@ fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
                         name: site.label().or(site.aliases.first().cloned()).unwrap_or_default(),
                         requests: site.requests(),
                         search_hits: site.search_hits,
+                        period: (site.hours.first().map_or(0, |hour| hour.first), site.now()),
                     },
                 )
             })

@@ -67,6 +67,11 @@ pub fn find(cut: &Cut, catch_all: &BTreeMap<usize, u32>, scope: &Scope) -> Vec<S
     limits.into_iter().flatten().chain(of_addresses(scope)).chain(old).collect()
 }
 
+pub fn of_waste(cut: u64) -> Option<String> {
+    let urls = (cut > 0).then(|| count(cut, "URL"))?;
+    Some(format!("crawl waste among the quietest {urls}, for which --max-memory has no room"))
+}
+
 /// ` on example.com`, or nothing for the one site of the logs. `None` for no site.
 fn place(sites: impl Iterator<Item = usize>, scope: &Scope) -> Option<String> {
     let names = Vec::from_iter(sites.map(|site| &*scope.sites.all[site].name));

@@ -9,7 +9,8 @@ use super::outages::Outage;
 use super::spikes::{Probes, Spike, Traffic};
 use super::twins::Twin;
 use super::variants::{Cause, Variant, causes};
-use crate::evidence::sites::{CrawlerHits, Totals};
+use crate::evidence::sites::{CrawlerHits, Sites, Totals, is_nearly_all};
+use crate::model::Seconds;
 use crate::rules::Rule;
 
 #[derive(Debug, Clone, Default)]
@@ -44,18 +45,24 @@ pub struct SiteSize {
     pub name: String,
     pub requests: u64,
     pub search_hits: u64,
+    /// The times of its first and its last request.
+    pub period: (Seconds, Seconds),
 }
 
 impl Findings {
+    /// With nothing judged.
+    pub fn of_totals(sites: &Sites) -> Findings {
+        Findings { input: sites.totals.clone(), crawlers: sites.crawlers(), ..Findings::default() }
+    }
+
     pub fn size_of(&self, site: &Option<String>) -> SiteSize {
         self.sites.get(site).cloned().unwrap_or_default()
     }
 
     /// A site's name, if it needs one. A site that has nearly all requests does not.
     pub fn name_to_show<'s>(&self, site: &'s Option<String>) -> Option<&'s str> {
-        const NEARLY_ALL: f64 = 0.95;
         let is_one_of_several = self.sites.len() > 1
-            && (self.size_of(site).requests as f64) < NEARLY_ALL * self.input.requests as f64;
+            && !is_nearly_all(self.size_of(site).requests, self.input.requests);
         site.as_deref().filter(|_| is_one_of_several)
     }
 

@@ -16,15 +16,17 @@ mod spikes;
 mod successors;
 mod twins;
 mod variants;
+mod waste;
 
 pub use dead::{Broken, DeadPage, Missing, Move, Reason, Successor};
 pub use find::find;
 pub use id::id;
 pub use list::Findings;
-pub use notices::{Item, Notice, NoticeKind, Topic, Trap};
+pub use notices::{Item, Notice, NoticeKind, Topic};
 pub use outages::Outage;
 pub use patterns::hold_pattern;
 pub use spikes::{Probes, Spike, SpikeCause, Traffic};
 pub use successors::{Confidence, Guess, Old, find as find_successors};
 pub use twins::{Twin, TwinKind};
 pub use variants::{Cause, Form, Variant, Verdict};
+pub use waste::{Trap, find as find_waste};

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use hashbrown::{HashMap, HashSet};
 
+use crate::agent::Purpose;
 use crate::evidence::audience::Audience;
 use crate::evidence::links::{OtherSites, OwnLinks};
 use crate::evidence::names::Names;
@@ -79,6 +80,7 @@ pub enum What {
     Notice(NoticeKind),
     CrawlWaste {
         kinds: Vec<NoticeKind>,
+        crawlers: Purpose,
         share: f64,
         disallow: Vec<String>,
     },
@@ -93,7 +95,8 @@ pub struct Item {
     pub target: Option<String>,
     pub confidence: Option<Confidence>,
     pub detail: Option<String>,
-    /// For crawl waste: why it gets no `Disallow` line.
+    /// For crawl waste: it is a pattern for robots.txt, and why it gets no `Disallow` line.
+    pub is_line: bool,
     pub hold: Option<Hold>,
     /// Why a redirect for it is held back, beyond any doubt about its target.
     pub rule_hold: Option<Hold>,
@@ -110,6 +113,7 @@ impl Item {
             target: new.map(|new| new.path.clone()),
             confidence: new.map(|new| new.confidence),
             detail: new.map(|new| new.evidence.join("; ")),
+            is_line: false,
             hold: None,
             rule_hold: dead.hold_on_path(),
             cost: Cost::of(&dead.audience, &dead.own_links, &dead.other_sites),

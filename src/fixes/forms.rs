@@ -138,9 +138,8 @@ fn item((variant, form): Member, has_target: bool) -> Item {
             Verdict::Temporary => Some("redirects only temporarily".to_owned()),
             _ => None,
         },
-        confidence: None,
-        hold: None,
         rule_hold: form.takes_posts.then_some(Hold::TakesPosts),
         cost: Cost::of(&form.audience, &form.own_links, &OtherSites::default()),
+        ..Item::default()
     }
 }

@@ -8,12 +8,9 @@ use crate::evidence::known::is_page_id;
 use crate::findings::{
     Confidence, DeadPage, Form, Guess, Item, Notice, NoticeKind, Successor, Twin, TwinKind, Variant,
 };
-use crate::normalize::parts::{is_document, path_of};
 use crate::rules::Hold;
 use crate::site::rule_matches;
 
-/// Up to one search landing for this many crawler hits may be a stranger's doing, or an accident.
-const CRAWLS_A_LANDING: u64 = 100;
 /// The host to keep has this many times the hits of the other.
 const HOST_LEAD: u64 = 2;
 
@@ -80,18 +77,11 @@ impl Hold {
     /// For an item of crawl waste, whose `url` is a pattern. `None` too for any other item.
     pub fn of_trap(kind: NoticeKind, item: &Item) -> Option<Hold> {
         let (trap, pattern) = (item.trap.as_ref()?, &*item.url);
-        let reach = trap.reach.clone().unwrap_or_default();
         // A stranger wrote the path, and a line of robots.txt has no escapes.
         let is_plain =
             pattern.bytes().all(|byte| byte.is_ascii_graphic() && !b"#$".contains(&byte))
                 && !trap.example.replace("=*", "").contains('*')
                 && rule_matches(pattern, &trap.example);
-        // One script often serves a whole site, and the query says which page.
-        let path = path_of(pattern);
-        let is_script =
-            path == "/" && pattern != "/?s=" || is_document(path) && !path.contains("search");
-        let is_unlisted =
-            kind == NoticeKind::FilterCombinations && path != pattern && !reach.has_plain_page;
         first([
             (trap.is_disallowed, Hold::AlreadyDisallowed),
             (
@@ -100,10 +90,9 @@ impl Hold {
             ),
             (!is_plain, Hold::OddCharacters),
             (trap.listed.is_some(), Hold::BlocksSitemap),
-            (trap.reach.is_none(), Hold::Unchecked),
-            (reach.other.is_some(), Hold::BlocksLivePage),
-            (reach.landings * CRAWLS_A_LANDING > item.hits, Hold::BlocksLandings),
-            (is_script || is_unlisted, Hold::MayBeContent),
+            (trap.other.is_some(), Hold::BlocksLivePage),
+            (trap.landings > 0, Hold::BlocksLandings),
+            (trap.may_be_content, Hold::MayBeContent),
             (item.audience.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
         ])
     }

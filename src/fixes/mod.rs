@@ -20,6 +20,7 @@ pub use alarm::{Kind, Weight};
 pub use fix::{Cost, Fix, Item, What};
 pub use gate::disallow;
 pub use news::News;
+pub use notices::is_large_waste;
 
 use crate::findings::Findings;
 use crate::normalize::Rules;

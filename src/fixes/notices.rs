@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::fix::{Cost, Fix, Item, What};
 use super::relative::{is_linked_from_inside, split_first};
+use crate::agent::Purpose;
 use crate::evidence::audience::Witnesses;
 use crate::evidence::enough::{HANDFUL, MIN_WITNESSES, SEVERAL};
 use crate::evidence::links::{OtherSites, OwnLinks};
@@ -20,7 +21,7 @@ const MIN_OUTAGE: Seconds = HOUR / 2;
 const REQUESTS_A_MISSING_FILE: u64 = 1000;
 /// What only slows a visit takes a handful of clients, and this many hits.
 const MIN_SLOWED_HITS: u64 = 20;
-/// Crawl waste is worth a row from this percentage of search crawlers' hits, and this many.
+/// Crawl waste is worth a row from this percentage of crawlers' hits, and this many.
 const MIN_WASTE_SHARE: f64 = 5.0;
 const MIN_WASTE_HITS: u64 = 20;
 
@@ -159,14 +160,23 @@ fn missing_files(notice: &Notice, items: Vec<&findings::Item>, findings: &Findin
     folders.into_iter().map(describe).collect()
 }
 
+/// What only AI crawlers waste costs no place in search, so it has to be a part of all `requests`.
+pub fn is_large_waste(notice: &Notice, requests: u64) -> bool {
+    let clients = notice.items.iter().map(|item| &item.audience.witnesses);
+    let is_large = notice.waste.is_some_and(|waste| match waste.crawlers {
+        Purpose::Search => waste.share >= MIN_WASTE_SHARE,
+        _ => 100.0 * notice.hits() as f64 >= MIN_WASTE_SHARE * requests as f64,
+    });
+    is_large
+        && notice.hits() >= MIN_WASTE_HITS
+        && Witnesses::of_all(clients).count() >= MIN_WITNESSES
+}
+
 /// One fix for each site, since it has one robots.txt.
 fn crawl_waste(findings: &Findings) -> Vec<Fix> {
     let mut sites: BTreeMap<_, Vec<&Notice>> = BTreeMap::new();
     for notice in &findings.notices {
-        let clients = notice.items.iter().map(|item| &item.audience.witnesses);
-        let is_large = notice.waste.is_some_and(|waste| waste.share >= MIN_WASTE_SHARE)
-            && notice.hits() >= MIN_WASTE_HITS
-            && Witnesses::of_all(clients).count() >= MIN_WITNESSES;
+        let is_large = is_large_waste(notice, findings.size_of(&notice.site).requests);
         let is_open = |item: &findings::Item| {
             Hold::of_trap(notice.kind, item) != Some(Hold::AlreadyDisallowed)
         };
@@ -175,9 +185,12 @@ fn crawl_waste(findings: &Findings) -> Vec<Fix> {
         }
     }
     let describe = |(site, notices): (_, Vec<&Notice>)| {
+        let extents = notices.iter().filter_map(|notice| notice.waste);
+        let crawlers = extents.clone().map(|it| it.crawlers).min().unwrap_or(Purpose::Search);
         let what = What::CrawlWaste {
+            crawlers,
             kinds: notices.iter().map(|notice| notice.kind).collect(),
-            share: notices.iter().filter_map(|notice| notice.waste).map(|it| it.share).sum(),
+            share: extents.filter(|it| it.crawlers == crawlers).map(|it| it.share).sum(),
             disallow: notices
                 .iter()
                 .flat_map(|it| super::gate::disallow(it))
@@ -187,6 +200,7 @@ fn crawl_waste(findings: &Findings) -> Vec<Fix> {
         let items = notices.iter().flat_map(|notice| {
             notice.items.iter().map(|own| Item {
                 finding: notice.id.clone(),
+                is_line: true,
                 hold: Hold::of_trap(notice.kind, own),
                 ..item(own)
             })

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::requests::{self, Request};
 use crate::error::Result;
 use crate::evidence::destination::destination;
 use crate::evidence::history::{History, State};
@@ -25,7 +26,9 @@ pub struct Explanation {
     pub days: Vec<Day>,
     pub referrers: Vec<Count>,
     pub locations: Vec<Count>,
-    pub crawlers: Vec<Count>,
+    pub crawlers: Vec<CrawlerVisits>,
+    /// `None` unless they were asked for.
+    pub requests: Option<Vec<Request>>,
     pub broken: Option<Broken>,
     pub missing: Option<Missing>,
     /// Dead pages whose successor this is.
@@ -61,9 +64,18 @@ pub struct Count {
     pub inferred: bool,
 }
 
+#[derive(Debug, Clone, Serialize)]
+pub struct CrawlerVisits {
+    #[serde(flatten)]
+    pub count: Count,
+    pub last: Time,
+    pub last_status: u16,
+}
+
 /// One explanation for each site that has the page.
 pub fn explain(
     url: &str,
+    with_requests: bool,
     tally: &Tally,
     findings: &Findings,
     options: &Options,
@@ -77,7 +89,11 @@ pub fn explain(
         .iter()
         .filter(|site| named.is_empty() || !site.has_host || site.name == named);
     let wanted = sites.map(|site| (&*site.name, &*key)).collect();
-    let mut found = scope.select(&wanted, Links::All, |page| describe(page, findings, &scope))?;
+    let found = scope.select(&wanted, Links::All, |page| {
+        let requests = with_requests.then(|| requests::of(page, &scope)).transpose()?;
+        Ok(Explanation { requests, ..describe(page, findings, &scope) })
+    })?;
+    let mut found = found.into_iter().collect::<Result<Vec<_>>>()?;
     found.sort_by_cached_key(|page| {
         (Reverse(page.forms.iter().map(|form| form.hits).sum::<u64>()), page.site.clone())
     });
@@ -121,11 +137,6 @@ fn describe(page: &Page, findings: &Findings, scope: &Scope) -> Explanation {
             page.forms.iter().flat_map(|form| &form.links).filter(move |link| link.kind == kind);
         counts(links.filter(|link| link.hits > 0).map(|link| (link.url.to_string(), link.hits)))
     };
-    let crawler = |cell: &Cell| {
-        let purpose = crate::model::name_of(cell.crawler.purpose()?);
-        let trust = if cell.crawler.is_verified() { "verified" } else { "claimed" };
-        Some((format!("{} ({purpose}, {trust})", cell.crawler.name()), cell.hits))
-    };
     let history = History::of(page.cells());
     let summary = match (&broken, &missing, variant) {
         (Some(broken), ..) => format!(
@@ -158,11 +169,32 @@ fn describe(page: &Page, findings: &Findings, scope: &Scope) -> Explanation {
             .collect(),
         referrers: links(LinkKind::Referrer),
         locations: links(LinkKind::Location).into_iter().chain(inferred(page, scope)).collect(),
-        crawlers: counts(page.cells().filter_map(crawler)),
+        crawlers: crawlers(page),
+        requests: None,
         predecessors: predecessors.map(|dead| dead.path.clone()).collect(),
         broken,
         missing,
     }
+}
+
+fn crawlers(page: &Page) -> Vec<CrawlerVisits> {
+    let name = |cell: &Cell| {
+        let purpose = crate::model::name_of(cell.crawler.purpose()?);
+        let trust = if cell.crawler.is_verified() { "verified" } else { "claimed" };
+        Some(format!("{} ({purpose}, {trust})", cell.crawler.name()))
+    };
+    let named = Vec::from_iter(page.cells().filter_map(|cell| Some((name(cell)?, cell))));
+    let visits = |count: Count| {
+        let own = named.iter().filter(|(name, _)| *name == count.name);
+        // Within one second, the page comes after the redirect to it.
+        let (last, Reverse(last_status)) =
+            own.map(|(_, it)| (it.last, Reverse(it.status))).max()?;
+        Some(CrawlerVisits { count, last: Time(last), last_status })
+    };
+    counts(named.iter().map(|(name, cell)| (name.clone(), cell.hits)))
+        .into_iter()
+        .filter_map(visits)
+        .collect()
 }
 
 /// The targets that browsers show for the forms with no logged `Location`.

@@ -4,10 +4,12 @@ mod explain;
 mod inventory;
 mod plan;
 mod progress;
+mod requests;
 mod verify;
 
-pub use explain::{Count, Day, Explanation, FormEvidence, explain};
+pub use explain::{Count, CrawlerVisits, Day, Explanation, FormEvidence, explain};
 pub use inventory::{are_live, live_pages};
 pub use plan::{check_table, sent_to_no_page};
 pub use progress::{Progress, progress};
+pub use requests::Request;
 pub use verify::{Checked, Landings, Outcome, Undecided, Verification, verify};

@@ -56,6 +56,14 @@ fn dead<'a>(kind: &'a str, id: &'a str, page: &'a DeadPage, evidence: &[String])
     }
 }
 
+/// The library wraps an I/O error, and a closed pipe must still be known for one.
+pub fn io_error(error: ::csv::Error) -> io::Error {
+    match error.into_kind() {
+        ::csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
 pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
     let forms = findings.variants.iter().flat_map(|variant| {
         variant.forms.iter().map(|form| Row {
@@ -110,12 +118,7 @@ pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
         })
     });
     let mut writer = ::csv::Writer::from_writer(out);
-    // The library wraps an I/O error, and a closed pipe must still be known for one.
-    let unwrap = |error: ::csv::Error| match error.into_kind() {
-        ::csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    };
-    writer.write_record(HEADER).map_err(unwrap)?;
+    writer.write_record(HEADER).map_err(io_error)?;
     for row in broken.chain(missing).chain(spikes).chain(forms).chain(items) {
         let [from, to] =
             row.times.map(|(from, to)| [from.to_string(), to.to_string()]).unwrap_or_default();
@@ -137,7 +140,7 @@ pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
             &to,
             &row.detail,
         ];
-        writer.write_record(cells.map(cell)).map_err(unwrap)?;
+        writer.write_record(cells.map(cell)).map_err(io_error)?;
     }
     writer.flush()
 }

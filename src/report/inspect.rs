@@ -121,17 +121,36 @@ pub fn explanation(explanation: &Explanation, terminal: Terminal, top: usize) ->
             Ink::Plain,
         );
     });
-    let lists = [
-        ("REFERRERS", &explanation.referrers),
-        ("REDIRECTS TO", &explanation.locations),
-        ("CRAWLERS", &explanation.crawlers),
-    ];
+    let lists = [("REFERRERS", &explanation.referrers), ("REDIRECTS TO", &explanation.locations)];
     for (title, counts) in lists {
         page.list(title, counts, top, |page, item| {
             let name = item.name.clone() + if item.inferred { " (inferred)" } else { "" };
             page.line(&format!("{:>9}  ", number(item.hits)), Ink::Plain, &name, Ink::Plain)
         });
     }
+    page.list("CRAWLERS", &explanation.crawlers, top, |page, item| {
+        let (last, status) = (item.last.format("%-d %b %Y %H:%M"), item.last_status);
+        let text = format!("{}: last on {last}, answered {status}", item.count.name);
+        page.line(&format!("{:>9}  ", number(item.count.hits)), Ink::Plain, &text, Ink::Plain)
+    });
+    let requests = Vec::from_iter(explanation.requests.iter().flatten().rev());
+    page.list("REQUESTS, THE LATEST FIRST (UTC)", &requests, top, |page, it| {
+        let parts = [
+            Some(format!("{}{}", it.host.as_deref().unwrap_or_default(), it.url)),
+            it.location.as_ref().map(|to| format!("-> {to}")),
+            Some(format!("by {}{}", if it.verified { "verified " } else { "" }, it.who)),
+            it.client.map(|number| format!("#{number}")),
+            it.referrer.as_ref().map(|from| format!("from {from}")),
+            (it.hits != 1).then(|| format!("({})", count(it.hits, "time"))),
+        ];
+        let lead = format!("  {}  {}  ", it.time.format("%F %T"), it.status);
+        page.line(
+            &lead,
+            Ink::Dim,
+            &Vec::from_iter(parts.into_iter().flatten()).join(" "),
+            Ink::Plain,
+        )
+    });
     page.text
 }
 

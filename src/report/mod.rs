@@ -1,5 +1,6 @@
 //! One file for each output. Reports render; they never decide.
 
+pub mod crawl;
 mod csv;
 mod digest;
 mod html;
@@ -17,6 +18,7 @@ use std::path::Path;
 
 pub use terminal::Terminal;
 
+use crate::crawl::Crawl;
 use crate::findings::Findings;
 use crate::fixes::Advice;
 use crate::inspect::{Progress, Verification};
@@ -55,6 +57,8 @@ pub struct Contents {
     /// How the logs were taken. Worth saying only beside findings.
     pub advisories: Vec<String>,
     pub story: Option<Story>,
+    /// Only for the HTML page.
+    pub crawl: Option<Crawl>,
 }
 
 /// How far the mending has got. Only the HTML page tells it.

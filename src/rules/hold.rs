@@ -33,7 +33,6 @@ pub enum Hold {
     OddCharacters,
     Needed,
     BlocksSitemap,
-    Unchecked,
     BlocksLivePage,
     BlocksLandings,
     MayBeContent,
@@ -79,10 +78,9 @@ impl Hold {
             Hold::OddCharacters => "its URLs have characters that robots.txt reads as syntax",
             Hold::Needed => "crawlers may need these URLs to see the pages",
             Hold::BlocksSitemap => "it would block a page of the sitemap",
-            Hold::Unchecked => "only the busiest patterns are checked against the logs",
             Hold::BlocksLivePage => "it would also block a live page or file",
             Hold::BlocksLandings => "search engines send visitors to these URLs",
-            Hold::MayBeContent => "the query may be what selects the page",
+            Hold::MayBeContent => "the logs do not rule out that these are pages of their own",
         }
     }
 }

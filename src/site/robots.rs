@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use hashbrown::HashMap;
+
 use crate::error::{Result, fail};
 use crate::normalize::escapes;
 use crate::source::read_bytes;
@@ -9,10 +11,17 @@ use crate::source::read_bytes;
 /// Crawlers may ignore what lies beyond this.
 const MAX_SIZE: usize = 500 << 10;
 
-/// The rules that bind a search crawler: Googlebot's if it has its own, or else everyone's.
+/// The spellings that Google takes for `Disallow`.
+const DISALLOW: [&str; 6] =
+    ["disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw"];
+const USER_AGENT: [&str; 3] = ["user-agent", "useragent", "user agent"];
+const EVERYONE: &str = "*";
+
 #[derive(Debug, Clone, Default)]
 pub struct Robots {
-    rules: Vec<Rule>,
+    groups: Vec<Vec<Rule>>,
+    /// The groups of each agent, by its name in lower case.
+    agents: HashMap<String, Vec<usize>>,
 }
 
 #[derive(Debug, Clone)]
@@ -38,26 +47,73 @@ impl Robots {
     }
 
     pub fn parse(text: &str) -> Robots {
-        let mut groups = Groups::default();
-        let lines =
-            text.split(['\n', '\r']).filter_map(|line| line.split('#').next()?.split_once(':'));
-        for (name, value) in lines {
-            match &*name.trim().to_ascii_lowercase().replace([' ', '-'], "") {
-                "useragent" => groups.name(value.trim()),
-                "allow" => groups.add(value.trim(), true),
-                "disallow" => groups.add(value.trim(), false),
-                _ => {}
+        let (mut robots, mut in_rules) = (Robots::default(), true);
+        for (name, value) in
+            text.trim_start_matches('\u{feff}').split(['\n', '\r']).filter_map(field)
+        {
+            let is = |spellings: &[&str]| spellings.iter().any(|it| name.starts_with(it));
+            if is(&USER_AGENT) {
+                robots.groups.extend(std::mem::take(&mut in_rules).then(Vec::new));
+                let own = robots.agents.entry(token(value)).or_default();
+                own.push(robots.groups.len() - 1);
+                own.dedup();
+            } else if is(&["allow"]) || is(&DISALLOW) {
+                in_rules = true;
+                let rule = Rule { pattern: comparable(value), allows: is(&["allow"]) };
+                robots.groups.last_mut().filter(|_| !value.is_empty()).into_iter().for_each(
+                    |group| group.extend(rule.for_folder().into_iter().chain([rule.clone()])),
+                );
             }
         }
-        let [everyone, googlebot] = groups.rules;
-        Robots { rules: googlebot.or(everyone).unwrap_or_default() }
+        robots
     }
 
-    /// The longest matching rule wins, and Allow wins a tie.
+    /// For search: by Googlebot's rules.
     pub fn allows(&self, target: &str) -> bool {
+        self.allows_for("Googlebot", target)
+    }
+
+    /// By the crawler's own groups, or else everyone's. The longest matching rule wins, and Allow
+    /// wins a tie.
+    pub fn allows_for(&self, crawler: &str, target: &str) -> bool {
+        let groups = self.agents.get(&token(crawler)).or(self.agents.get(EVERYONE));
+        let rules = groups.into_iter().flatten().flat_map(|&at| &self.groups[at]);
         let target = comparable(target);
-        let matching = self.rules.iter().filter(|rule| rule_matches(&rule.pattern, &target));
-        matching.max_by_key(|rule| (rule.pattern.len(), rule.allows)).is_none_or(|rule| rule.allows)
+        let matching = rules.filter(|rule| rule_matches(&rule.pattern, &target));
+        target == "/robots.txt"
+            || matching
+                .max_by_key(|rule| (rule.pattern.len(), rule.allows))
+                .is_none_or(|it| it.allows)
+    }
+}
+
+impl Rule {
+    /// To allow an index file is to allow its folder's page.
+    fn for_folder(&self) -> Option<Rule> {
+        let (folder, file) = self.pattern.rsplit_once('/')?;
+        (self.allows && file.starts_with("index.htm"))
+            .then(|| Rule { pattern: format!("{folder}/$"), allows: true })
+    }
+}
+
+/// A line's name in lower case, and its value. Two words need no colon.
+fn field(line: &str) -> Option<(String, &str)> {
+    let line = line.split('#').next()?.trim();
+    let two_words =
+        || line.split_once([' ', '\t']).filter(|_| line.split_whitespace().count() == 2);
+    let (name, value) = line.split_once(':').or_else(two_words)?;
+    Some((name.trim().to_ascii_lowercase(), value.trim()))
+}
+
+/// The name at the start of `Googlebot/2.1` or `Googlebot*`, in lower case.
+fn token(agent: &str) -> String {
+    match agent.split_whitespace().next() {
+        Some(EVERYONE) => EVERYONE.to_owned(),
+        _ => {
+            let letters =
+                agent.chars().take_while(|&c| c.is_ascii_alphabetic() || "-_".contains(c));
+            letters.collect::<String>().to_ascii_lowercase()
+        }
     }
 }
 
@@ -82,37 +138,19 @@ pub fn rule_matches(pattern: &str, target: &str) -> bool {
     })
 }
 
-#[derive(Default)]
-struct Groups {
-    /// For `*` and for Googlebot, if they have a group.
-    rules: [Option<Vec<Rule>>; 2],
-    /// Which of the two the current group is for.
-    current: [bool; 2],
-    in_rules: bool,
-}
-
-impl Groups {
-    fn add(&mut self, pattern: &str, allows: bool) {
-        self.in_rules = true;
-        for (rules, _) in
-            self.rules.iter_mut().zip(self.current).filter(|(_, on)| *on && !pattern.is_empty())
-        {
-            rules.get_or_insert_default().push(Rule { pattern: comparable(pattern), allows });
-        }
+#[test]
+fn slips_are_read_as_google_reads_them() {
+    for text in [
+        "User-agent *\nDisallow /a",
+        "useragent: *\nDissallow: /a",
+        "User-agent: *\nAllow: /\nUser-agent: Googlebot*\nDisallow: /a",
+        "User-agent: *\nDisallow: /\nAllow: /index.html",
+    ] {
+        assert!(!Robots::parse(text).allows("/a") && Robots::parse(text).allows("/"), "{text}");
     }
-
-    fn name(&mut self, agent: &str) {
-        if std::mem::take(&mut self.in_rules) {
-            self.current = [false; 2];
-        }
-        let name = agent.split(['/', ' ']).next().unwrap_or_default();
-        if let Some(at) =
-            ["*", "googlebot"].iter().position(|known| known.eq_ignore_ascii_case(name))
-        {
-            self.current[at] = true;
-            self.rules[at].get_or_insert_default();
-        }
-    }
+    let robots = Robots::parse("User-agent: GPTBot\nUser-agent: CCBot\nDisallow: /");
+    assert!(robots.allows("/a") && !robots.allows_for("GPTBot", "/a"));
+    assert!(robots.allows_for("GPTBot", "/robots.txt"));
 }
 
 #[test]

@@ -1,20 +1,27 @@
 //! The addresses that have ever loaded a page's files, as browsers do and scripts do not.
 
 use super::client::Client;
-use super::row::{Marks, Row};
+use super::row::Marks;
+use super::writer::Staged;
+use crate::simd::prefetch;
 
 /// A bit for each address.
 #[derive(Debug, Default)]
 pub struct Browsers(Vec<u64>);
 
 impl Browsers {
-    pub fn add<'a>(&mut self, rows: impl Iterator<Item = &'a Row>) {
+    pub fn add(&mut self, rows: &[Staged]) {
+        const BATCH: usize = 128;
         self.0.resize(Client::ADDRESSES / 64, 0);
-        // With no branch, many cache misses are under way at once.
-        for row in rows {
-            let has_loaded = row.marks.has(Marks::LOADED);
-            let number = std::hint::select_unpredictable(has_loaded, row.client.number(), 0);
-            self.0[number / 64] |= u64::from(has_loaded) << (number % 64);
+        for batch in rows.chunks(BATCH) {
+            // With no branch, many cache misses are under way at once.
+            let (mut numbers, mut count) = ([0; BATCH], 0);
+            for Staged { row, .. } in batch {
+                numbers[count % BATCH] = row.client.number() as u32;
+                count += usize::from(row.marks.has(Marks::LOADED));
+            }
+            numbers[..count].iter().for_each(|it| prefetch(&self.0[*it as usize / 64]));
+            numbers[..count].iter().for_each(|it| self.0[*it as usize / 64] |= 1 << (it % 64));
         }
     }
 

@@ -102,6 +102,7 @@ impl<'a> Counter<'a> {
         ];
         let is_full = status == 200 && matches!(request.method, b"GET" | b"");
         let (crawler, agent) = self.agents.get(agent, request.agent);
+        let tag = Marks::TAGGED_BY_CHATGPT.when(request.target.ends_with(b"=chatgpt.com"));
         let row = Row {
             time: Row::clock(time),
             client: Client::of(request.address()).with_agent(agent),
@@ -109,7 +110,7 @@ impl<'a> Counter<'a> {
             status,
             weight: 1,
             marks: match subject {
-                Subject::Form => Marks::TOTAL | Marks::HIT | Marks::LINK,
+                Subject::Form => Marks::TOTAL | Marks::HIT | Marks::LINK | tag,
                 Subject::Post => Marks::TOTAL | Marks::HIT | Marks::POST,
                 Subject::Other => Marks::TOTAL,
             },

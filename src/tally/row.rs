@@ -117,6 +117,9 @@ impl Marks {
     /// In the place of its referrer is what the client asked for after this redirect.
     pub const NEXT: Marks = Marks(1 << 9);
 
+    /// Its URL ends in ChatGPT's tag, whose value the form does not keep.
+    pub const TAGGED_BY_CHATGPT: Marks = Marks(1 << 10);
+
     /// Whether it has any of `marks`.
     #[inline(always)]
     pub fn has(self, marks: Marks) -> bool {

@@ -117,7 +117,7 @@ pub struct Totals {
 
 impl Totals {
     pub fn add(&mut self, rows: &[Staged]) {
-        self.browsers.add(rows.iter().map(|it| &it.row));
+        self.browsers.add(rows);
         let hosts = rows.iter().filter(|it| it.row.marks.has(Marks::NAMES_HOST));
         count(hosts.map(|it| ((it.origin, it.host), it.host, it.row.hits())), &mut self.hosts);
         let counted = rows.iter().filter(|it| it.row.marks.has(Marks::TOTAL));

@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { browser, click, complaints, download, fill, fitsAPhone, folder, isInView, open, page, pasted, restart, rule, text, texts, value } from "./driver.js";
+import { crawling } from "./crawl.js";
 import { reviews } from "./review.js";
 
 const URLS = ".task td:first-child > code";
@@ -58,7 +59,7 @@ async function searches() {
   await page.waitForFunction(() => document.getElementById("search").value !== "");
   assert.deepEqual(await texts(URLS), ["/shop/gift-cards"]);
   await fill("#search", "/nothing-like-it");
-  assert.equal(await text("#matches"), "No finding on this page matches.");
+  assert.equal(await text("#matches"), "Nothing on this page matches.");
 
   const csv = await download("#csv", "findings.csv", "small.csv");
   const link = csv.split("\r\n").find((line) => line.includes('","/shop/gift-cards","')).match(/"([^"]*)"$/)[1];
@@ -155,13 +156,17 @@ async function readsPersian() {
   await fill("#search", "");
   const isInOrder = await page.$$eval("code:has(bdi + bdi)", (urls) => urls.map((it) => it.children[0].getBoundingClientRect().x < it.children[1].getBoundingClientRect().x));
   assert(isInOrder.length >= 3 && isInOrder.every(Boolean));
-  assert.doesNotMatch(await page.$eval("main", (main) => (main.querySelectorAll("bdi").forEach((it) => it.remove()), main.innerText)), /\p{Script=Arabic}|%D8/u);
+  assert.doesNotMatch(await page.$eval("main", (main) => (main.querySelectorAll("bdi, textarea").forEach((it) => it.remove()), main.innerText)), /\p{Script=Arabic}|%D8/u);
   await open("persian.html");
+  assert.deepEqual(await texts(".field code bdi"), ["کالا", "کتاب\u200cها"]);
+  await fill("#search", "تازه");
+  assert.deepEqual(await texts("#unlisted bdi"), ["فهرست", "تازه"]);
+  await fill("#search", "");
   await fitsAPhone();
 }
 
 try {
-  for (const test of [followsTheList, searches, choosesRules, leavesNothingOutInSilence, servesFiveSites, readsPersian, ...reviews]) {
+  for (const test of [followsTheList, searches, choosesRules, leavesNothingOutInSilence, servesFiveSites, readsPersian, ...reviews, ...crawling]) {
     await restart(`profiles/${test.name}`);
     await test();
   }

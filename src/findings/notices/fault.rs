@@ -47,6 +47,7 @@ pub enum NoticeKind {
     Calendar,
     RepeatedSegments,
     FrameworkFetches,
+    EndlessParameters,
 }
 
 impl NoticeKind {
@@ -66,7 +67,7 @@ impl NoticeKind {
             | SitemapLeftOut | SitemapNeverCrawled => Topic::Sitemap,
             LinkTo404 | LinkToRedirect | LinkTagged | MissingFile => Topic::Links,
             FilterCombinations | SortParameters | SessionParameters | InternalSearch | Calendar
-            | RepeatedSegments | FrameworkFetches => Topic::Waste,
+            | RepeatedSegments | FrameworkFetches | EndlessParameters => Topic::Waste,
         }
     }
 

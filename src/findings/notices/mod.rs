@@ -1,5 +1,4 @@
-//! Findings that are reported one line a cause: links, redirects, the sitemap's faults, and crawl
-//! waste.
+//! Findings that are reported one line a cause: links, redirects, and the sitemap's faults.
 
 pub mod addresses;
 mod fault;
@@ -7,10 +6,6 @@ pub mod forms;
 mod notice;
 pub mod redirects;
 pub mod sitemap;
-mod traps;
-mod waste;
 
 pub use fault::{Fault, NoticeKind, Topic};
 pub use notice::{Item, Notice, gather};
-pub use traps::is_trap;
-pub use waste::{Trap, Waste};

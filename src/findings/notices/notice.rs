@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::fault::{Fault, NoticeKind};
-use super::waste::Trap;
 use crate::evidence::Scope;
 use crate::evidence::audience::{Audience, MAX_SILENCE};
 use crate::evidence::links::OwnLinks;
 use crate::evidence::sites::Site;
 use crate::findings::id::id;
+use crate::findings::waste::{Extent, Trap};
 use crate::model::{Time, name_of};
 
 #[derive(Debug, Clone)]
@@ -19,14 +19,6 @@ pub struct Notice {
     pub kind: NoticeKind,
     pub waste: Option<Extent>,
     pub items: Vec<Item>,
-}
-
-/// How much of a site's crawling is wasted.
-#[derive(Debug, Clone, Copy)]
-pub struct Extent {
-    pub urls: u64,
-    /// As a percentage of the site's search-crawler hits.
-    pub share: f64,
 }
 
 #[derive(Debug, Clone, Default)]

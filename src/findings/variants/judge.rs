@@ -5,14 +5,13 @@ use std::cmp::Reverse;
 use hashbrown::{HashMap, HashSet};
 
 use super::groups::Group;
-use super::page::{Form, Variant, Verdict};
+use super::page::{Form, Variant, Verdict, is_only_in_query};
 use super::preferred::{Convention, choose};
 use crate::evidence::Scope;
 use crate::evidence::enough::{MANY, MIN_WITNESSES};
 use crate::evidence::form::Facts;
 use crate::evidence::sizes::is_same_size;
 use crate::findings::id::id;
-use crate::findings::notices::is_trap;
 use crate::model::{Answer, Seconds};
 use crate::normalize::parts::path_of;
 use crate::normalize::{Difference, Differences};
@@ -93,7 +92,7 @@ pub fn judge(
                 && is_listed_apart(&form, &preferred),
             is_current: !form.audience.has_ended(site),
             is_noticed: is_noticed(differs, &form),
-            urgent: is_urgent(verdict, differs, &form, scope),
+            urgent: is_urgent(verdict, differs, &form),
             host: Some(form.host).filter(|host| !host.is_empty()),
             scheme: form.https.map(|https| if https { "https" } else { "http" }),
             url: form.url,
@@ -181,17 +180,12 @@ fn is_noticed(differs: Differences, form: &Facts) -> bool {
         || form.audience.visitors.count() >= MANY && !differs.overlaps(GUESSED)
 }
 
-fn is_urgent(verdict: Verdict, differs: Differences, form: &Facts, scope: &Scope) -> bool {
-    use Difference::{DefaultParam, Encoding, ParamOrder};
-    // Scripts and forms write queries in any order, and no index ever sees them.
-    let only_query = differs.minus(Differences::of(&[ParamOrder, DefaultParam])).is_empty()
-        || form.url.contains('?')
-            && differs.minus(Differences::of(&[ParamOrder, DefaultParam, Encoding])).is_empty();
+fn is_urgent(verdict: Verdict, differs: Differences, form: &Facts) -> bool {
+    let only_query = is_only_in_query(differs, &form.url);
     match verdict {
         _ if form.audience.hits == 0 => false,
         Verdict::Duplicate | Verdict::Dead | Verdict::Temporary if only_query => {
-            // In a crawl trap there is no end to these, and the trap is the finding.
-            form.crawled >= MIN_CRAWLED_QUERY && !is_trap(&form.url, scope)
+            form.crawled >= MIN_CRAWLED_QUERY
         }
         Verdict::Duplicate | Verdict::Temporary => true,
         Verdict::Dead => is_noticed(differs, form) || !differs.overlaps(GUESSED),

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use crate::evidence::audience::Audience;
 use crate::evidence::links::OwnLinks;
 use crate::evidence::series::Series;
-use crate::normalize::Differences;
+use crate::normalize::{Difference, Differences};
 
 #[derive(Debug, Clone)]
 pub struct Variant {
@@ -50,6 +50,18 @@ pub struct Form {
     pub has_other_size: bool,
     /// Hits by day that were not redirected for good.
     pub daily: Series,
+}
+
+impl Form {
+    pub fn differs_only_in_query(&self) -> bool {
+        is_only_in_query(self.differs, &self.url)
+    }
+}
+
+/// Scripts and forms write queries in any order, and no index ever sees them.
+pub(super) fn is_only_in_query(differs: Differences, url: &str) -> bool {
+    let rest = differs.minus(Differences::of(&[Difference::ParamOrder, Difference::DefaultParam]));
+    rest.is_empty() || url.contains('?') && rest == Differences::of(&[Difference::Encoding])
 }
 
 /// In order of rank.

@@ -1,11 +1,15 @@
 //! Series as stacked bars, with a scale and dates.
 
+use serde_json::json;
+
 use crate::evidence::series::Series;
 use crate::model::{DAY, HOUR, Seconds, Time};
 use crate::report::digest::bin;
 use crate::words::{number, span};
 
 const MOST_BARS: i64 = 70;
+/// The page has no room for the single days of a longer log.
+const MOST_DAYS: i64 = 4000;
 /// A log with fewer days is charted by the hour, and one with fewer hours not at all.
 const MIN_DAYS: i64 = 3;
 const MIN_HOURS: i64 = 6;
@@ -19,6 +23,10 @@ pub struct Chart {
     pub bars: Vec<Bar>,
     /// The dates of the first, the middle and the last bar.
     pub ticks: Vec<String>,
+    /// The highest bar, in words.
+    pub peak: String,
+    /// As JSON, if a bar has several days: the hits of each, for the scripts.
+    pub days: Option<String>,
 }
 
 pub struct Bar {
@@ -61,7 +69,8 @@ impl Chart {
         let sums = Vec::from_iter(sums);
         let values =
             |at: i64| layers.iter().zip(&sums).map(move |(layer, sums)| (layer, sums[at as usize]));
-        let highest = (0..bars).map(|at| values(at).map(|it| it.1).sum::<u64>()).max()?;
+        let heights = (0..bars).map(|at| (values(at).map(|it| it.1).sum::<u64>(), at));
+        let (highest, peak) = heights.max()?;
         let top = Some(round_up(highest)).filter(|&top| top > 0)?;
         let format = match unit {
             HOUR => "%-d %b %H:%M",
@@ -87,7 +96,20 @@ impl Chart {
             DAY => " a day".to_owned(),
             _ => format!(", {} to a bar", span(step)),
         };
+        let days = (step > DAY).then(|| {
+            let (days, period) = (units(DAY), (start, start + units(DAY) * DAY - 1));
+            let layers = layers.iter().map(|it| (it.0, it.1, bin(&it.2, period, days as usize)));
+            json!({"start": start, "step": step / DAY, "layers": Vec::from_iter(layers)})
+                .to_string()
+        });
         Some(Chart {
+            peak: format!(
+                "{} {} {}",
+                number(highest),
+                if step > DAY { "from" } else { "on" },
+                date(peak)
+            ),
+            days: days.filter(|_| units(DAY) <= MOST_DAYS),
             title: format!("{what}{each}"),
             legend: layers.iter().map(|(class, name, _)| (*class, *name)).collect(),
             top: number(top),

@@ -55,6 +55,10 @@ fn line(group: usize, id: String, item: &Item) -> Line {
 }
 
 impl Index {
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
     pub fn of(report: &Contents) -> Index {
         let fixes = &report.advice.fixes;
         let site = |site: &Option<String>| safe(site.as_deref().unwrap_or_default());

@@ -1,6 +1,7 @@
 //! One self-contained page: the to-do list, to work in.
 
 mod chart;
+mod crawl;
 mod index;
 mod links;
 mod room;
@@ -48,6 +49,9 @@ struct Page<'a> {
     more_editables: usize,
     reviews: &'a [Review],
     timeline: Option<Chart>,
+    crawl: Option<crawl::Section>,
+    has_findings: bool,
+    can_search: bool,
     /// For the scripts, as JSON.
     data: String,
 }
@@ -55,6 +59,7 @@ struct Page<'a> {
 #[derive(Serialize)]
 struct Data<'a> {
     index: Index,
+    live: crawl::Live,
     kits: Vec<(&'a Kit, &'a [String])>,
 }
 
@@ -99,13 +104,14 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
     let (findings, all) = (&report.findings, &report.advice.fixes);
     let fixes = &all[..style.rows.limit(TOP, MOST).min(all.len())];
     let reviews = rules::reviews(report, fixes, style.rules);
-    let mut tasks = tasks::tasks(fixes, findings, digest.period);
+    let mut tasks = tasks::tasks(fixes, findings);
     for group in reviews.iter().flat_map(|review| &review.groups) {
         group.task.into_iter().for_each(|at| tasks[at].rules = group.rules.len());
     }
     let (editables, more_editables) = links::by_page(fixes, findings);
     let data = Data {
         index: Index::of(report),
+        live: report.crawl.as_ref().map(crawl::Live::of).unwrap_or_default(),
         kits: reviews.iter().map(|it| (&it.kit, &it.dead[..])).collect(),
     };
     let page = Page {
@@ -124,6 +130,9 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
         more_editables,
         reviews: &reviews,
         timeline: timeline(findings, digest.period),
+        crawl: report.crawl.as_ref().and_then(|it| crawl::section(it, digest.period)),
+        has_findings: !data.index.is_empty(),
+        can_search: !data.index.is_empty() || !data.live.pages.is_empty(),
         // With no `<`, nothing in it can end its element.
         data: serde_json::to_string(&data)?.replace('<', "\\u003c"),
     };

@@ -6,6 +6,11 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const count = (amount, noun) => `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 const element = (name, properties) => Object.assign(document.createElement(name), properties);
+function holding(name, properties, children) {
+  const parent = element(name, properties);
+  parent.append(...children);
+  return parent;
+}
 document.documentElement.className = "scripts";
 
 function decoded(text) {
@@ -13,6 +18,13 @@ function decoded(text) {
     const bytes = escapes.slice(1).split("%").map((hex) => parseInt(hex, 16));
     return new TextDecoder().decode(new Uint8Array(bytes));
   });
+}
+
+// A URL with its letters as letters. Each part runs in its own direction, and the parts from left to right.
+function codeOf(url) {
+  const letters = url.replace(/(%[89a-f][0-9a-f])+/gi, (escapes) => (/^[\p{L}\p{N}\p{M}\u200c]+$/u.test(decoded(escapes)) && decoded(escapes) !== "\u200c" ? decoded(escapes) : escapes));
+  const parts = letters.split(/([/?&=])/).map((part) => (/[^ -~]/.test(part) ? element("bdi", { textContent: part }) : part));
+  return holding("code", {}, parts);
 }
 
 function download(name, text) {
@@ -63,25 +75,19 @@ function sort(heading) {
   const [body, column] = [heading.closest("table").tBodies[0], heading.cellIndex];
   const state = heading.getAttribute("aria-sort");
   const isAscending = state ? state === "descending" : column === 0;
-  const valueOf = (text) => (column === 0 ? text : Number(text.replaceAll(",", "")));
-  const rows = [...body.rows].map((row) => [valueOf(row.cells[column].textContent), row]);
+  const valueOf = (cell) => (column === 0 ? cell.textContent : Number(cell?.dataset.value ?? cell?.textContent.replaceAll(",", "") ?? 0));
+  const rows = [...body.rows].map((row) => [valueOf(row.cells[column]), row]);
   rows.sort(([a], [b]) => (isAscending ? 1 : -1) * (a < b ? -1 : a > b ? 1 : 0));
   body.append(...rows.map(([, row]) => row));
   all("th", heading.parentElement).forEach((other) => other.removeAttribute("aria-sort"));
   heading.setAttribute("aria-sort", isAscending ? "ascending" : "descending");
 }
 
-for (const heading of all(".sortable:has(tbody tr + tr) th")) {
+function makeSortable(heading) {
   heading.replaceChildren(element("button", { type: "button", textContent: heading.textContent }));
   heading.addEventListener("click", () => sort(heading));
 }
-
-// A phone shows no tooltips.
-for (const chart of all(".chart")) {
-  chart.querySelector(".bars").addEventListener("pointerover", ({ target }) => {
-    chart.querySelector(".reading").textContent = target.closest("[title]")?.title ?? "";
-  });
-}
+all(".sortable:has(tbody tr + tr) th").forEach(makeSortable);
 
 // The cells come safe for a spreadsheet.
 byId("csv").addEventListener("click", () => {

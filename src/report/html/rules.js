@@ -46,6 +46,9 @@ function setUpReview(section, kit, deadPages) {
       const value = isOwn ? choice.to : following(rule);
       if (rule.input.value !== value) rule.input.value = value;
       rule.input.parentElement.dataset.value = value;
+      // A text field lays a whole right-to-left path out backwards, so a copy covers it until it is edited.
+      rule.input.parentElement.querySelector("code")?.remove();
+      if (/[\p{Script=Arabic}\p{Script=Hebrew}]/u.test(value)) rule.input.after(Object.assign(codeOf(value), { ariaHidden: "true" }));
       // A pattern would redirect a rejected page all the same. Its other pages keep their own rules.
       rule.spared = rule.pattern && under(rule).find(isRejected);
       rule.tick.checked = (choice?.on ?? rule.tick.defaultChecked) && value.trim() !== "" && !rule.spared;

@@ -13,65 +13,81 @@ function textOf(node) {
   return texts.get(node) + " " + plain(node.querySelector("textarea")?.value ?? "");
 }
 
-// What to look for, from the strictest reading on. A pasted URL may have gained a query or a slash.
+const TAG = /^(utm_\w+|gclid|fbclid|msclkid)=/;
+
+// What to look for, from the strictest reading on. A pasted URL may have gained tags, a query or a slash.
 function readings(query) {
   const [, host, target] = query.match(/^(?:https?:\/\/)?(?:www\.)?([\w-]+(?:\.[\w-]+)+)(?::\d+)?(\/.*)$/i) ?? [];
   const url = (target ?? query).split("#")[0];
-  const asWords = { words: query.replace(/^https?:\/\/(www\.)?/i, "").split(/\s+/).map(plain) };
+  const words = query.replace(/^https?:\/\/(www\.)?/i, "").split(/\s+/).map(plain);
+  const asWords = { has: (text) => words.every((word) => text.includes(word)) };
   if (!url.startsWith("/")) return [asWords];
-  const site = data.index.groups.map(([, site]) => site).find((site) => site === host?.toLowerCase());
-  const asUrls = [url, url.split("?")[0].replace(/(.)\/$/, "$1")].map((word) => ({ site, words: [plain(word)] }));
+  const site = [...data.index.groups.map(([, site]) => site), ...data.live.pages.map(([site]) => site)].find((site) => site === host?.toLowerCase());
+  const [path, pairs] = url.split(/\?(.*)/s);
+  const untagged = pairs?.split("&").filter((pair) => !TAG.test(pair)).join("&");
+  const bare = path.replace(/(.)\/$/, "$1");
+  // Another query is another page, so with one the whole URL has to match.
+  const wanted = pairs === undefined ? [url, bare] : [url, ...(untagged ? [`${path}?${untagged}`] : []), path, bare];
+  const ends = (rest) => pairs === undefined || /^\/?(\s|$)/.test(rest);
+  // Every URL has the home page's slash.
+  const has = (word) => (text) => (word === "/" ? /^\s*\/(\s|$)/.test(text) : text.split(word).slice(1).some(ends));
+  const asUrls = wanted.map((word) => ({ site, has: has(plain(word)) }));
   return /\s/.test(url) ? [...asUrls, asWords] : asUrls;
 }
 
-// Hides what does not match. Returns what does, on the page and beyond it.
-function narrow({ site, words }) {
-  // Every URL has the home page's slash.
-  const has = (text) => words.every((word) => (word === "/" ? /^\s*\/\s/.test(text) : text.includes(word)));
+// Hides what does not match. Returns what is left on the page, and what matches beyond it.
+function narrow({ site, has }) {
   const isOfSite = (name) => !site || !name || name === site;
   const shown = [];
   for (const part of all(".part")) {
     const isWanted = isOfSite(part.querySelector(".site")?.textContent.replace(/:$/, ""));
     const [rows, head] = [all(".row", part), part.querySelector(".head h2")];
     let matches = rows.filter((row) => isWanted && has(textOf(row)));
-    const isWhole = isWanted && matches.length === 0 && head !== null && has(textOf(head));
-    const kept = new Set(isWhole ? rows : matches);
+    if (isWanted && matches.length === 0 && head !== null && has(textOf(head))) matches = rows.length > 0 ? rows : [head];
+    const kept = new Set(matches);
     rows.forEach((row) => (row.hidden = !kept.has(row)));
     all(".group", part).forEach((group) => (group.hidden = !group.querySelector(".row:not([hidden])")));
-    if (isWhole) matches = [head];
     part.hidden = matches.length === 0;
     shown.push(...matches);
   }
   const { groups, lines } = data.index;
-  const unlisted = lines.filter(([group, id, [url, target]]) => isOfSite(groups[group][1]) && !(id && byId(id)) && has(plain(`${url} ${target}`)));
-  return { shown, unlisted };
+  const findings = lines.filter(([group, id, [url, target]]) => isOfSite(groups[group][1]) && !(id && byId(id)) && has(plain(`${url} ${target}`)));
+  const live = data.live.pages.filter(([site, url]) => isOfSite(site) && has(plain(url)));
+  return { shown, unlisted: [...findings.map((it) => () => findingRow(it)), ...live.map((it) => () => liveRow(it))] };
 }
 
-function unlistedRow([group, , [url, target, , hits]]) {
+function findingRow([group, , [url, target, , hits]]) {
   const [item, site, problem] = data.index.groups[group];
-  const row = element("li", { className: "row" });
-  const code = (text) => element("code", { textContent: text });
   const fate = item ? `Part of item ${item}, and in the CSV` : problem;
-  row.append(code(site + url), ...(target ? [" → ", code(target)] : []), element("p", { textContent: `${fate}. ${count(Number(hits), "hit")}.` }));
-  return row;
+  const sentence = element("p", { textContent: `${fate}. ${count(Number(hits), "hit")}.` });
+  return holding("li", { className: "row" }, [codeOf(site + url), ...(target ? [" → ", codeOf(target)] : []), sentence]);
+}
+
+function liveRow([site, url, hits, crawled]) {
+  const crawl = crawled ? `A search crawler last came on ${crawled}.` : "No search crawler has fetched it.";
+  return holding("li", { className: "row" }, [codeOf(site + url), element("p", { textContent: `It was served ${count(hits, "time")}. ${crawl}` })]);
 }
 
 function showMatches() {
   const query = search.value.trim();
   document.body.classList.toggle("searching", query !== "");
   let found = { shown: [], unlisted: [] };
-  if (query === "") all("main [hidden]").forEach((node) => (node.hidden = false));
+  if (query === "") all(":is(.part, .group, .row)[hidden]").forEach((node) => (node.hidden = false));
   for (const reading of query === "" ? [] : readings(query)) {
     found = narrow(reading);
     if (found.shown.length + found.unlisted.length > 0) break;
   }
   const { shown, unlisted } = found;
   byId("unlisted").hidden = unlisted.length === 0;
-  const more = unlisted.length > MAX_UNLISTED ? [element("li", { textContent: `And ${count(unlisted.length - MAX_UNLISTED, "more finding")}, in the CSV.` })] : [];
-  byId("unlisted").querySelector("ul").replaceChildren(...unlisted.slice(0, MAX_UNLISTED).map(unlistedRow), ...more);
-  const total = shown.length + unlisted.length;
-  const blind = data.index.omitted > 0 ? ` Search cannot see ${count(data.index.omitted, "finding")} that did not fit; the JSON report has everything.` : "";
-  byId("matches").value = query === "" ? "" : (total > 0 ? `${count(total, "row")} found.` : "No finding on this page matches.") + blind;
+  const rows = unlisted.slice(0, MAX_UNLISTED).map((row) => row());
+  byId("unlisted").querySelector("ul").replaceChildren(...rows);
+  const [total, more] = [shown.length + rows.length, unlisted.length - rows.length];
+  const unseen = [[data.index.omitted, "finding"], [data.live.omitted, "quiet page"]].filter(([amount]) => amount > 0);
+  byId("matches").value = query === "" ? "" : [
+    total > 0 ? `${count(total, "row")} found.` : "Nothing on this page matches.",
+    more > 0 && `Type more to narrow down another ${more.toLocaleString("en")}.`,
+    unseen.length > 0 && `Search cannot see ${unseen.map((it) => count(...it)).join(" and ")} that did not fit.`,
+  ].filter(Boolean).join(" ");
   return shown[0] ?? byId("unlisted");
 }
 
@@ -90,16 +106,22 @@ function arrive() {
   const target = search.value === "" && byId(location.hash.slice(1));
   if (target) {
     unfold(target);
-    target.scrollIntoView();
+    target.closest(".deciding")?.querySelector(".to-decide").click();
   }
+  if (history.state?.place !== undefined) requestAnimationFrame(() => scrollTo(0, history.state.place));
+  else if (target) target.scrollIntoView();
 }
 addEventListener("hashchange", arrive);
 addEventListener("popstate", arrive);
 addEventListener("pageshow", arrive);
 
-// A link to where the page already is makes no such entry.
 addEventListener("click", ({ target }) => {
-  if (search.value !== "" && target.closest("a")?.hash === location.hash) {
+  const link = target.closest("a");
+  if (!link) return;
+  // Back returns to where the reader was, and not to the last link's target.
+  history.replaceState({ ...history.state, place: scrollY }, "");
+  // A link to where the page already is makes no new entry by itself.
+  if (link.hash === location.hash) {
     history.pushState(null, "");
     arrive();
   }

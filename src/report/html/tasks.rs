@@ -8,7 +8,7 @@ use super::text::{self, Html, prose};
 use crate::evidence::series::series;
 use crate::findings::{DeadPage, Findings, id};
 use crate::fixes::{Fix, Item, What};
-use crate::model::{DAY, Seconds, name_of};
+use crate::model::{DAY, Seconds, Time, name_of};
 use crate::report::mask::secrets;
 use crate::report::wording::fixes as wording;
 use crate::words::{count, number};
@@ -24,6 +24,7 @@ pub struct Task {
     pub place: usize,
     pub is_failure: bool,
     pub is_over: bool,
+    pub is_about_dead_pages: bool,
     pub site: Option<String>,
     pub summary: Html,
     pub advice: Html,
@@ -47,9 +48,17 @@ pub struct Row {
     pub detail: Html,
     pub hits: u64,
     pub landings: u64,
+    /// When it was first and last met.
+    pub times: Option<[Time; 2]>,
+    /// It is dead, with no page to go to.
+    pub is_undecided: bool,
 }
 
 impl Task {
+    pub fn has_times(&self) -> bool {
+        self.rows.iter().any(|row| row.times.is_some())
+    }
+
     pub fn has_landings(&self) -> bool {
         self.rows.iter().any(|row| row.landings > 0)
     }
@@ -65,7 +74,7 @@ pub fn items(fix: &Fix) -> &[Item] {
     if matches!(fix.what, What::SiteDown { .. } | What::Outages(_)) { &[] } else { &fix.items }
 }
 
-pub fn tasks(fixes: &[Fix], findings: &Findings, period: (Seconds, Seconds)) -> Vec<Task> {
+pub fn tasks(fixes: &[Fix], findings: &Findings) -> Vec<Task> {
     let dead: HashMap<&str, &DeadPage> = findings.dead_pages().map(|it| (&*it.id, it)).collect();
     let mut room = Room::megabytes(2);
     let task = |(place, fix): (usize, &Fix)| {
@@ -80,13 +89,14 @@ pub fn tasks(fixes: &[Fix], findings: &Findings, period: (Seconds, Seconds)) -> 
             id: fix.id.clone(),
             place,
             is_failure: fix.what.is_failure() && !fix.what.is_over(),
+            is_about_dead_pages: fix.what.is_about_dead_pages(),
             is_over: fix.what.is_over(),
             site: findings.name_to_show(&fix.site).map(String::from),
             summary: prose(&wording::summary(fix)),
             advice: prose(&wording::advice(fix)),
             facts: facts(fix).iter().map(|fact| prose(fact)).collect(),
             chart: (place <= MAX_CHARTS)
-                .then(|| handover(&Vec::from_iter(pages), period))
+                .then(|| handover(&Vec::from_iter(pages), findings.size_of(&fix.site).period))
                 .flatten(),
             robots: robots(fix),
             columns: [
@@ -103,6 +113,7 @@ pub fn tasks(fixes: &[Fix], findings: &Findings, period: (Seconds, Seconds)) -> 
 
 fn row(fix: &Fix, item: &Item) -> Row {
     let url = if fix.what.is_about_bytes() { text::url_as_sent } else { text::url };
+    let audience = &item.cost.audience;
     let (own, others) = (&item.cost.linked_from, &item.cost.other_sites);
     let detail = [
         wording::detail(item),
@@ -129,7 +140,9 @@ fn row(fix: &Fix, item: &Item) -> Row {
         confidence: item.confidence.map(name_of),
         detail: prose(&Vec::from_iter(detail.into_iter().filter(|it| !it.is_empty())).join("; ")),
         hits: item.hits,
-        landings: item.cost.audience.landings,
+        landings: audience.landings,
+        times: (audience.hits > 0).then_some([audience.first, audience.last].map(Time)),
+        is_undecided: fix.what.is_about_dead_pages() && wording::is_undecided(item),
     }
 }
 

@@ -1,5 +1,6 @@
 //! JSON that is safe to print: what could drive a terminal is written as `\u` escapes.
 
+mod crawl;
 mod dead;
 mod fixes;
 mod inspect;
@@ -50,6 +51,10 @@ pub fn write(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
 
 pub fn write_report(report: &Contents, out: impl Write) -> io::Result<()> {
     write(&report::Report::of(report, &report.findings, &dead::moves(&report.findings)), out)
+}
+
+pub fn write_crawl(crawl: &crate::crawl::Crawl, out: impl Write) -> io::Result<()> {
+    write(&crawl::Crawl::of(crawl), out)
 }
 
 pub fn write_explanations(

@@ -70,6 +70,11 @@ fn for_page(page: &Item) -> String {
     }
 }
 
+/// Whether a dead page is one of those that the advice leaves to decide on.
+pub fn is_undecided(page: &Item) -> bool {
+    page.target.is_none() && !page.rule_hold.is_some_and(Hold::forbids_any_target)
+}
+
 fn for_pages(pages: &[Item]) -> String {
     let is_in_use = |page: &&Item| page.rule_hold.is_some_and(Hold::forbids_any_target);
     let (in_use, free): (Vec<_>, Vec<_>) = pages.iter().partition(is_in_use);
@@ -77,7 +82,7 @@ fn for_pages(pages: &[Item]) -> String {
         |page: &&&Item| page.confidence == Some(Confidence::High) && page.rule_hold.is_none();
     let sure = free.iter().filter(is_sure).count();
     let likely = free.iter().filter(|page| page.target.is_some()).count() - sure;
-    let rest = free.len() - sure - likely;
+    let rest = pages.iter().filter(|page| is_undecided(page)).count();
     let parts = [
         (sure > 0).then(|| format!("Redirect the {} whose new URL is clear.", count(sure, "page"))),
         (likely > 0).then(|| format!("Check the likely new URL of {}.", count(likely, "page"))),

@@ -1,6 +1,6 @@
 //! The sentences about a fix: what is wrong, and what that costs.
 
-pub use super::advice::advice;
+pub use super::advice::{advice, is_undecided};
 use super::notices;
 use crate::findings::{Confidence, TwinKind};
 use crate::fixes::{Cost, Fix, Item, What};
@@ -86,9 +86,10 @@ pub fn summary(fix: &Fix) -> String {
             format!("{pages} {} {how}", verb(amount, "is", "are"))
         }
         What::Notice(kind) => capitalized(&notices::heading(*kind, amount)),
-        What::CrawlWaste { kinds, share, .. } => {
+        What::CrawlWaste { kinds, crawlers, share, .. } => {
             let causes = Vec::from_iter(kinds.iter().map(|kind| notices::heading(*kind, 0)));
-            format!("{share:.0}% of search crawlers' hits go to {}", some_of(&causes, 3))
+            let crawlers = notices::crawlers(*crawlers);
+            format!("{share:.0}% of {crawlers}' hits go to {}", some_of(&causes, 3))
         }
     }
 }
@@ -152,7 +153,9 @@ pub fn objection(item: &Item) -> Option<String> {
 
 /// What else there is to say of one URL.
 pub fn detail(item: &Item) -> String {
-    Vec::from_iter(item.detail.clone().into_iter().chain(objection(item))).join("; ")
+    let saved = item.is_line.then(|| format!("this line saves {}", count(item.hits, "hit")));
+    let verdict = objection(item).or(saved);
+    Vec::from_iter(item.detail.clone().into_iter().chain(verdict)).join("; ")
 }
 
 /// The first line of a mail.

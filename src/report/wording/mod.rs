@@ -1,6 +1,7 @@
 //! The sentences that every format shares.
 
 mod advice;
+pub mod crawl;
 pub mod fixes;
 mod notices;
 

@@ -1,5 +1,6 @@
 //! The sentences about notices.
 
+use crate::agent::Purpose;
 use crate::findings::{Notice, NoticeKind};
 use crate::words::count;
 
@@ -7,11 +8,20 @@ pub fn summary(notice: &Notice) -> String {
     let summary = heading(notice.kind, notice.items.len());
     match notice.waste {
         Some(waste) => format!(
-            "{summary}: {}% of search-crawler hits, on {}",
+            "{summary}: {}% of {}' hits, on {}",
             waste.share,
+            crawlers(waste.crawlers),
             count(waste.urls, "URL")
         ),
         None => summary,
+    }
+}
+
+pub fn crawlers(purpose: Purpose) -> &'static str {
+    match purpose {
+        Purpose::Search => "search crawlers",
+        Purpose::Ai => "AI crawlers",
+        Purpose::Other => "other crawlers",
     }
 }
 
@@ -82,6 +92,10 @@ fn wording(kind: NoticeKind) -> (&'static str, &'static str) {
             ("filter combinations", "Disallow the combinations, and keep single filters crawlable.")
         }
         SortParameters => ("sort parameters", "Disallow them: the order of a list is no new page."),
+        EndlessParameters => (
+            "parameters that visitors have no use for",
+            "Disallow them, or use a form in place of the links.",
+        ),
         SessionParameters => ("session parameters", "Keep sessions in a cookie."),
         InternalSearch => ("internal search", "Disallow search results."),
         Calendar => ("an endless calendar", "Stop linking to empty periods, or disallow them."),

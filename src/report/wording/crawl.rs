@@ -1,0 +1,234 @@
+//! The sentences about the crawl, for the terminal and the HTML page.
+
+use crate::crawl::{
+    Coverage, Crawl, Habits, Listed, Named, Overview, Periods, Remark, Top, kind_of,
+};
+use crate::evidence::enough::MIN_ALIKE;
+use crate::model::Time;
+use crate::words::{count, number, some_of, span};
+
+/// Some sentences under a heading.
+pub struct Block {
+    pub title: &'static str,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Default)]
+pub struct Note {
+    pub text: String,
+    /// The first of the things that it is about, each with what is known of it.
+    pub examples: Vec<(String, String)>,
+}
+
+fn note(text: String) -> Note {
+    Note { text, examples: Vec::new() }
+}
+
+/// `None` if there are no URLs. `text` is given how many there are.
+fn about(top: &Top, noun: &str, text: impl FnOnce(String) -> String) -> Option<Note> {
+    let facts = |it: &Named| {
+        let last = it.last.map(|time| format!("last on {}", time.date()));
+        let hits = (it.hits > 0).then(|| count(it.hits, "hit"));
+        Vec::from_iter(hits.into_iter().chain(last)).join(", ")
+    };
+    let examples = top.urls.iter().map(|it| (it.url.clone(), facts(it))).collect();
+    (top.count > 0).then(|| Note { text: text(count(top.count, noun)), examples })
+}
+
+pub fn percent(part: u64, whole: u64) -> String {
+    match 100.0 * part as f64 / whole.max(1) as f64 {
+        share if part > 0 && share < 1.0 => "<1%".to_owned(),
+        // All of them is another matter than nearly all.
+        share if part < whole && share > 99.0 => "99%".to_owned(),
+        share => format!("{share:.0}%"),
+    }
+}
+
+pub fn rate(hits_a_day: f64) -> String {
+    if hits_a_day < 100.0 { format!("{hits_a_day:.1}") } else { number(hits_a_day.round() as u64) }
+}
+
+pub fn change([before, after]: [f64; 2]) -> String {
+    match after / before {
+        _ if after == 0.0 && before == 0.0 => String::new(),
+        _ if before == 0.0 => "new".to_owned(),
+        factor @ 10.0.. => format!("x{factor:.0}"),
+        factor => format!("{:+.0}%", ((factor - 1.0) * 100.0).round() + 0.0),
+    }
+}
+
+pub fn headline(crawl: &Crawl) -> String {
+    let input = &crawl.input;
+    let time = input.first.zip(input.last).map_or(0, |(first, last)| last.0 - first.0 + 1);
+    let hits = match crawl.hits() {
+        0 => "none".to_owned(),
+        hits => format!("{} ({})", number(hits), percent(hits, input.requests)),
+    };
+    format!(
+        "{}, {}. These crawlers made {hits} of them.",
+        span(time),
+        count(input.requests, "request")
+    )
+}
+
+pub fn periods(periods: &Periods) -> String {
+    let [before, after] = [0, 1].map(|at| {
+        let window = periods.windows[at];
+        let days = format!("{:.1}", periods.days[at]);
+        let [first, last] = [window.since, window.until - 1].map(|time| Time(time).date());
+        format!("{first} to {last} ({} days of logs)", days.trim_end_matches(".0"))
+    });
+    format!("Hits a day from {before}, against {after}.")
+}
+
+/// How far the names can be trusted.
+pub fn trust(crawl: &Crawl) -> String {
+    let lines = &crawl.tables[0].lines;
+    let mut text = match lines.iter().map(|line| line.counts.verified).sum::<u64>() {
+        0 => {
+            "A crawler is known only by the name that it gives, which anyone can claim.".to_owned()
+        }
+        all if all == crawl.hits() => "Every hit is verified by its address.".to_owned(),
+        some => format!(
+            "{} verified by their address; the rest only claim their name.",
+            count(some, "hit")
+        ),
+    };
+    let claims =
+        crawl.false_claims.iter().map(|(name, hits)| format!("{} as {name}", number(*hits)));
+    if !crawl.false_claims.is_empty() {
+        text += &format!(" Left out as false: {}.", some_of(&Vec::from_iter(claims), 3));
+    }
+    if crawl.has_old_days {
+        text += " The days from an older state have only crawlers' GET, HEAD and POST requests.";
+    }
+    text
+}
+
+pub fn blocks(overview: &Overview) -> Vec<Block> {
+    let blocks = [
+        ("What stands out", overview.remarks.iter().map(remark).collect()),
+        ("What search crawlers do not reach", coverage(&overview.coverage)),
+        ("AI crawlers and assistants", of_ai(overview)),
+    ];
+    let blocks = blocks.into_iter().map(|(title, notes)| Block { title, notes });
+    blocks.filter(|block| !block.notes.is_empty()).collect()
+}
+
+pub fn remark(remark: &Remark) -> Note {
+    match remark {
+        Remark::Waste(notice) => {
+            let site = notice.site.as_ref().map(|site| format!(" on {site}")).unwrap_or_default();
+            let patterns = notice.items.iter().map(|it| (it.url.clone(), count(it.hits, "hit")));
+            let text = format!("Waste{site}, by {}.", super::summary(notice));
+            Note { text, examples: patterns.collect() }
+        }
+        Remark::Redirected { crawler, percent } => {
+            note(format!("{percent}% of {crawler}'s hits are redirected."))
+        }
+        Remark::Failed { crawler, percent } => {
+            note(format!("{percent}% of {crawler}'s hits fail or are refused."))
+        }
+        Remark::NotFound { crawler, percent, urls } => {
+            let text = |urls| {
+                format!("{percent}% of {crawler}'s hits go to {urls} that it does not find.")
+            };
+            about(urls, "URL", text).unwrap_or_default()
+        }
+        Remark::Change { crawler, rates } => {
+            let [before, after] = rates.map(rate);
+            let verb = if rates[1] > rates[0] { "rose" } else { "fell" };
+            note(format!("{crawler} {verb} from {before} to {after} hits a day in the last week."))
+        }
+    }
+}
+
+fn coverage(coverage: &Coverage) -> Vec<Note> {
+    if !coverage.has_search {
+        return Vec::new();
+    }
+    let unreached = about(&coverage.unreached, "page", |pages| {
+        format!("Visitors use {pages} that no search crawler has fetched.")
+    });
+    let mut notes = match &coverage.listed {
+        Some(listed) => of_sitemap(listed).chain(unreached).collect(),
+        None => vec![unreached.unwrap_or(note("Every page that visitors use was crawled.".into()))],
+    };
+    let Coverage { waits, waiting, .. } = coverage;
+    let median = waits.get(waits.len() / 2).filter(|_| waits.len() >= MIN_ALIKE).map(|&median| {
+        let pages = count(waits.len(), "new page");
+        format!(
+            "For {pages}, the first crawl came a median of {} after the first visitor.",
+            span(median)
+        )
+    });
+    let waiting = (*waiting > 0)
+        .then(|| format!("Still waiting for a first crawl: {}.", count(*waiting, "new page")));
+    notes.extend(median.into_iter().chain(waiting).map(note));
+    notes
+}
+
+fn of_sitemap(listed: &Listed) -> impl Iterator<Item = Note> {
+    let share = |crawled, all| {
+        format!("{} of {} ({})", number(crawled), number(all), percent(crawled, all))
+    };
+    let sections = || listed.sections.iter();
+    let (crawled, all) =
+        (sections().map(|it| it.crawled).sum(), sections().map(|it| it.listed).sum());
+    let notes = [
+        Some(Note {
+            text: format!("Crawled of the sitemap's URLs: {}.", share(crawled, all)),
+            examples: sections()
+                .map(|it| (it.section.clone(), share(it.crawled, it.listed)))
+                .collect(),
+        }),
+        about(&listed.never_crawled, "URL", |urls| format!("Listed and never crawled: {urls}.")),
+        about(&listed.not_crawled_lately, "URL", |urls| {
+            format!("Listed and not crawled in the last 30 days: {urls}.")
+        }),
+        about(&listed.not_listed, "page", |pages| format!("Crawled and not listed: {pages}.")),
+    ];
+    notes.into_iter().flatten()
+}
+
+fn of_ai(overview: &Overview) -> Vec<Note> {
+    /// The others are in the table.
+    const BUSIEST: usize = 3;
+    let crawlers = || overview.habits.iter().filter(|it| it.crawler.errand().is_some());
+    let taking = crawlers().filter(|it| !it.sections.is_empty()).take(BUSIEST);
+    let mut notes = Vec::from_iter(taking.map(takes));
+    notes.extend(crawlers().filter_map(|Habits { crawler, forbidden, .. }| {
+        about(forbidden.as_ref()?, "URL", |urls| {
+            format!("{} fetched {urls} that your robots.txt now forbids it.", crawler.name())
+        })
+    }));
+    // A user's question that ends in a 404 is a lost answer, so those come first.
+    let mut missing = Vec::from_iter(crawlers().filter(|it| it.not_found.count > 0));
+    missing.sort_by_key(|it| kind_of(it.crawler) != "ai-user");
+    notes.extend(missing.into_iter().take(BUSIEST).filter_map(|it| {
+        about(&it.not_found, "URL", |urls| format!("{} did not find {urls}.", it.crawler.name()))
+    }));
+    for assistant in &overview.assistants {
+        let (name, visits, lost) = (assistant.name, &assistant.visits, &assistant.not_found);
+        notes.extend(about(visits, "page", |pages| {
+            format!("{name} sent {} to {pages}.", count(visits.hits, "visit"))
+        }));
+        notes.extend(about(lost, "page", |pages| {
+            format!("{} of them ended in a 404, on {pages}.", number(lost.hits))
+        }));
+    }
+    notes
+}
+
+fn takes(habits: &Habits) -> Note {
+    let served = habits.days.values().map(|hits| hits[0]).sum::<u64>();
+    let sections =
+        habits.sections.iter().map(|(name, hits)| format!("{name} ({})", percent(*hits, served)));
+    let why = match kind_of(habits.crawler) {
+        "ai-training" => "for training",
+        "ai-search" => "for search",
+        _ => "for its users",
+    };
+    let sections = Vec::from_iter(sections.take(3)).join(", ");
+    note(format!("{} takes, {why}: {sections}.", habits.crawler.name()))
+}
