@@ -48,6 +48,8 @@ mod format;
 #[cfg(feature = "analyzer")]
 mod inspect;
 #[cfg(feature = "analyzer")]
+mod mask;
+#[cfg(feature = "analyzer")]
 mod model;
 #[cfg(feature = "analyzer")]
 mod redirects;
@@ -89,5 +91,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(agent analysis config crawl error evidence findings fixes format inspect model normalize redirects replace report rules safe scan site source state tally words);
+    expose!(agent analysis config crawl error evidence findings fixes format inspect mask model normalize redirects replace report rules safe scan site source state tally words);
 }

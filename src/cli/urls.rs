@@ -207,7 +207,7 @@ pub fn lint(args: LintArgs) -> Result<Status, Failure> {
 }
 
 fn write_audit(Audit { url, action, lint, .. }: &Audit, out: &mut dyn Write) -> io::Result<()> {
-    let show = |text: &str| printable(&slugwatch::internals::report::mask::secrets(text));
+    let show = |text: &str| printable(&slugwatch::internals::mask::secrets(text));
     writeln!(out, "{:>3}/100  {}", lint.score, show(url))?;
     let mut line = |label: &str, text: &str| writeln!(out, "  {label:<10} {}", show(text));
     for check in lint.checks.iter().filter(|check| !check.passed) {

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::Rows;
-use super::mask::shortened;
 use super::terminal::{Ink, Terminal};
 use super::wording::crawl as wording;
 use crate::agent::Crawler;
 use crate::crawl::{By, Crawl, Habits, Line, Overview, Table, kind_of};
+use crate::mask::shortened;
 use crate::model::name_of;
 use crate::safe::cell;
 use crate::words::number;

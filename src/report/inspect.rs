@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::mask::secrets;
 use super::terminal::{Ink, Terminal};
 use crate::inspect::{Checked, Explanation, Landings, Outcome, Verification};
+use crate::mask::secrets;
 use crate::model::name_of;
 use crate::words::{count, number, some_of};
 

@@ -7,7 +7,6 @@ mod html;
 pub mod inspect;
 pub mod json;
 mod markdown;
-pub mod mask;
 mod prometheus;
 mod terminal;
 mod text;

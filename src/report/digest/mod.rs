@@ -7,10 +7,10 @@ mod sections;
 mod summary;
 mod variants;
 
-use super::mask::shortened;
 use super::{Contents, Rows, Style};
 use crate::evidence::series::Series;
 use crate::findings::Findings;
+use crate::mask::shortened;
 use crate::model::Seconds;
 
 /// A longer URL is cut; JSON and CSV have all of it.

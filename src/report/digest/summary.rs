@@ -8,10 +8,11 @@ use crate::evidence::history::State;
 use crate::evidence::sites::CrawlerHits;
 use crate::findings::{Findings, Probes, SpikeCause, Verdict};
 use crate::fixes::What;
+use crate::mask;
 use crate::model::{Skip, name_of};
 use crate::normalize::parts::split_query;
 use crate::normalize::{Difference, Differences, Rules, param_name};
-use crate::report::{Contents, Style, mask, wording};
+use crate::report::{Contents, Style, wording};
 use crate::words::{count, number, some_of, span};
 
 fn nonzero(amount: usize, text: impl FnOnce(usize) -> String) -> Option<String> {

@@ -8,8 +8,8 @@ use super::text::{self, Html, prose};
 use crate::agent::{Crawler, Purpose};
 use crate::crawl::{By, Crawl, Line, LivePage, Overview, kind_of};
 use crate::evidence::series::series;
+use crate::mask::secrets;
 use crate::model::{DAY, Seconds};
-use crate::report::mask::secrets;
 use crate::report::wording::crawl as wording;
 use crate::words::number;
 

@@ -6,10 +6,10 @@ use super::room::Room;
 use super::text::{self, Html, prose};
 use crate::evidence::history::State;
 use crate::fixes::{Fix, What};
+use crate::mask::secrets;
 use crate::normalize::Rules;
 use crate::redirects::{Kit, Plan};
 use crate::report::Contents;
-use crate::report::mask::secrets;
 use crate::rules::{Hold, Rule};
 
 /// What a rule's pieces take: this much, and this many times its URL. One with a query has long

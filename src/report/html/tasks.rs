@@ -8,8 +8,8 @@ use super::text::{self, Html, prose};
 use crate::evidence::series::series;
 use crate::findings::{DeadPage, Findings, id};
 use crate::fixes::{Fix, Item, What};
+use crate::mask::secrets;
 use crate::model::{DAY, Seconds, Time, name_of};
-use crate::report::mask::secrets;
 use crate::report::wording::fixes as wording;
 use crate::words::{count, number};
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use html_escape::encode_safe;
 
-use crate::report::mask::shortened;
+use crate::mask::shortened;
 use crate::report::terminal::legible;
 use crate::safe::printable;
 
