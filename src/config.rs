@@ -38,19 +38,74 @@ pub struct Config {
     pub max_memory: Option<Size>,
     pub normalize: Policy,
     pub known_paths: KnownPaths,
+    pub against: Against,
+}
+
+/// The table `[against]`. It has no URL, so that nothing is asked without the flag.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Against {
+    pub user: Secrets,
+    pub header: Secrets,
+    pub ca: Option<PathBuf>,
+    pub connect_to: Option<String>,
+    pub rate: Option<f64>,
+    pub concurrency: Option<std::num::NonZeroU32>,
+    pub max_requests: Option<std::num::NonZeroU64>,
+    pub max_time: Option<Span>,
+    pub timeout: Option<Span>,
+}
+
+/// Text that no message may quote.
+#[derive(Clone, Deserialize)]
+#[serde(untagged, expecting = "expected a text in quotes, or a list of them")]
+pub enum Secrets {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Secrets {
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        let all = match self {
+            Secrets::One(one) => std::slice::from_ref(one),
+            Secrets::Many(many) => many,
+        };
+        all.iter().map(|line| &**line)
+    }
+}
+
+impl Default for Secrets {
+    fn default() -> Secrets {
+        Secrets::Many(Vec::new())
+    }
+}
+
+impl std::fmt::Debug for Secrets {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("***")
+    }
+}
+
+/// The parser's own message quotes the line, which may have a password in it.
+pub fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
+        fail(format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
+    })
 }
 
 impl Config {
     /// Paths in the file are relative to its folder, since cron starts somewhere else.
     pub fn read(path: &Path) -> Result<Config> {
-        let mut config: Config = toml::from_str(&read_text(path)?).about(path.display())?;
+        let mut config: Config = parse(&read_text(path)?).about(path.display())?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        let Config { sitemap, robots, crawler_ranges, state, .. } = &mut config;
+        let Config { sitemap, robots, crawler_ranges, state, against, .. } = &mut config;
         sitemap
             .iter_mut()
             .chain(robots)
             .chain(crawler_ranges)
             .chain(state)
+            .chain(&mut against.ca)
             .for_each(|path| *path = folder.join(&*path));
         Ok(config)
     }

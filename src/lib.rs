@@ -34,6 +34,8 @@ mod agent;
 #[cfg(feature = "analyzer")]
 mod analysis;
 #[cfg(feature = "analyzer")]
+mod ask;
+#[cfg(feature = "analyzer")]
 mod config;
 #[cfg(feature = "analyzer")]
 mod crawl;
@@ -91,5 +93,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(agent analysis config crawl error evidence findings fixes format inspect mask model normalize redirects replace report rules safe scan site source state tally words);
+    expose!(agent analysis ask config crawl error evidence findings fixes format inspect mask model normalize redirects replace report rules safe scan site source state tally words);
 }

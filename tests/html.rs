@@ -182,8 +182,8 @@ fn the_story_is_told_by_the_logs_or_by_a_map() {
     folder.write("log", combined(&hits)).write("map.csv", "/old_post,/old-post\n/,/home\n");
     let page = folder.run("--format html log").expect(0).out;
     for figure in [
-        "1</b> fixed",
-        "0</b> open",
+        "1</b> mended",
+        "0</b> still not found",
         "3.0</b> search visits a day before",
         "3.0</b> search visits a day now",
         "6</b> search visits ended",
@@ -191,7 +191,16 @@ fn the_story_is_told_by_the_logs_or_by_a_map() {
         assert!(page.contains(figure), "{figure}");
     }
     let page = folder.run("verify map.csv --format html log").expect(1).out;
-    assert!(["The migration", "1</b> open", "not redirected"].iter().all(|it| page.contains(it)));
+    let headline = "<h1>The map has 2 rows: 1 fixed, 1 failed.</h1>";
+    for part in [headline, "1</b> failed", "sortable fails", "not redirected", "The loss is over"] {
+        assert!(page.contains(part), "{part}");
+    }
+    // The download has the row's visits from search engines.
+    folder.write("map.csv", "/old_post,/other\n");
+    let result = folder.run("verify map.csv --format json log").json();
+    let (row, page) = (&result["rows"][0], folder.run("verify map.csv --format html log").out);
+    assert!(row["landings"].as_u64() > Some(0));
+    assert!(page.contains(&format!(r#""/other","","{}","{}""#, row["hits"], row["landings"])));
 }
 
 #[test]

@@ -62,7 +62,7 @@ _slugwatch() {
 
     case "${cmd}" in
         slugwatch)
-            opts="-o -q -h -V --format --output --top --all --new-only --fail-on --stale-after --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --help --version parse crawl explain map redirects verify merge canon slugify lint init completions man"
+            opts="-o -q -h -V --format --output --top --all --new-only --fail-on --stale-after --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help --version parse crawl explain map redirects verify merge canon slugify lint init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -165,6 +165,46 @@ _slugwatch() {
                     return 0
                     ;;
                 --keep-param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --against)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ca)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --connect-to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --concurrency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-requests)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-time)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -510,7 +550,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__map)
-            opts="-o -q -h --old --new --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --help"
+            opts="-o -q -h --old --new --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -608,6 +648,46 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --against)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ca)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --connect-to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --concurrency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-requests)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-time)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -684,7 +764,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__redirects)
-            opts="-o -q -h --server --from --exact --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --help"
+            opts="-o -q -h --server --from --exact --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -782,6 +862,46 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --against)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ca)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --connect-to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --concurrency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-requests)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-time)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -828,12 +948,16 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__verify)
-            opts="-q -h --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --help"
+            opts="-q -h --old --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --old)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text json html" -- "${cur}"))
                     return 0
@@ -915,6 +1039,46 @@ _slugwatch() {
                     return 0
                     ;;
                 --keep-param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --against)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --header)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ca)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --connect-to)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --concurrency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-requests)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-time)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_slugwatch_global_optspecs
-    string join \n format= o/output= top= all new-only fail-on= stale-after= log-format= timezone= since= until= host= threads= q/quiet split-by= state= keep-days= max-memory= ignore= assets sitemap= robots= crawler-ranges= config= case-sensitive= trailing-slash= drop-param= keep-param= h/help V/version
+    string join \n format= o/output= top= all new-only fail-on= stale-after= log-format= timezone= since= until= host= threads= q/quiet split-by= state= keep-days= max-memory= ignore= assets sitemap= robots= crawler-ranges= config= case-sensitive= trailing-slash= drop-param= keep-param= against= dry-run user= header= ca= connect-to= rate= concurrency= max-requests= max-time= timeout= h/help V/version
 end
 
 function __fish_slugwatch_needs_command
@@ -69,10 +69,21 @@ add\t''
 keep\t''"
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l against -d 'Ask this one server too, such as https://staging.example.com' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l user -d 'For basic authentication; or set SLUGWATCH_USER' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l header -d 'Send this too, such as \'Cookie: a=b\'; repeatable; or set SLUGWATCH_HEADER, one a line' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l ca -d 'Trust the certificates in this PEM file, in place of the public ones' -r -F
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l connect-to -d 'Connect there, and still send the URL\'s host name' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l rate -d 'Requests a second, at most [default: 10]' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l concurrency -d 'Requests at once, at most [default: 4]' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l max-requests -d 'Requests in all, at most [default: 100000]' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l max-time -d 'Stop asking after this long [default: 2h]' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l timeout -d 'Give up on a request after this long [default: 10s]' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l all -d 'Every row, and what is fine too'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l new-only -d 'Print only what has just broken, and other news once a week; needs --state'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l assets -d 'Judge styles, scripts, images, fonts and media too'
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l dry-run -d 'List what would be asked first, and ask nothing'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -s V -l version -d 'Print version'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "parse" -d 'Print each request as one JSON object, in input order'
@@ -80,7 +91,7 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "crawl" -d 'Show wh
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "explain" -d 'Show all the evidence about one page'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "map" -d 'Pair the old URLs of a migration with the new ones'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "redirects" -d 'Write redirect rules for a server'
-complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "verify" -d 'Check a table of old and new URLs against the logs'
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "verify" -d 'Check a table of old and new URLs against the logs, or the site'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "merge" -d 'Combine the state files of several servers or shards'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "canon" -d 'Print the canonical form of each URL'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "slugify" -d 'Print the slug for each title'
@@ -191,9 +202,20 @@ add\t''
 keep\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l against -d 'Ask this one server too, such as https://staging.example.com' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l user -d 'For basic authentication; or set SLUGWATCH_USER' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l header -d 'Send this too, such as \'Cookie: a=b\'; repeatable; or set SLUGWATCH_HEADER, one a line' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l ca -d 'Trust the certificates in this PEM file, in place of the public ones' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l connect-to -d 'Connect there, and still send the URL\'s host name' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l rate -d 'Requests a second, at most [default: 10]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l concurrency -d 'Requests at once, at most [default: 4]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l max-requests -d 'Requests in all, at most [default: 100000]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l max-time -d 'Stop asking after this long [default: 2h]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l timeout -d 'Give up on a request after this long [default: 10s]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l replace -d 'Write the file anew, without what it has'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l assets -d 'Judge styles, scripts, images, fonts and media too'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l dry-run -d 'List what would be asked first, and ask nothing'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l server -d 'Whose syntax to write' -r -f -a "nginx\t''
 apache\t''
@@ -228,11 +250,23 @@ add\t''
 keep\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l against -d 'Ask this one server too, such as https://staging.example.com' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l user -d 'For basic authentication; or set SLUGWATCH_USER' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l header -d 'Send this too, such as \'Cookie: a=b\'; repeatable; or set SLUGWATCH_HEADER, one a line' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l ca -d 'Trust the certificates in this PEM file, in place of the public ones' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l connect-to -d 'Connect there, and still send the URL\'s host name' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l rate -d 'Requests a second, at most [default: 10]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l concurrency -d 'Requests at once, at most [default: 4]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l max-requests -d 'Requests in all, at most [default: 100000]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l max-time -d 'Stop asking after this long [default: 2h]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l timeout -d 'Give up on a request after this long [default: 10s]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l exact -d 'A rule for each URL, and none for a pattern or a host'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l replace -d 'Write the file anew, without what it has'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l assets -d 'Judge styles, scripts, images, fonts and media too'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l dry-run -d 'List what would be asked first, and ask nothing'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l old -d 'The old site\'s URLs, to try the patterns on: a sitemap, a list, or a crawler\'s CSV; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l format -d 'With html, the whole report, led by how the migration stands' -r -f -a "text\t''
 json\t''
 html\t''"
@@ -259,9 +293,20 @@ add\t''
 keep\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l against -d 'Ask this one server too, such as https://staging.example.com' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l user -d 'For basic authentication; or set SLUGWATCH_USER' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l header -d 'Send this too, such as \'Cookie: a=b\'; repeatable; or set SLUGWATCH_HEADER, one a line' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l ca -d 'Trust the certificates in this PEM file, in place of the public ones' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l connect-to -d 'Connect there, and still send the URL\'s host name' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l rate -d 'Requests a second, at most [default: 10]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l concurrency -d 'Requests at once, at most [default: 4]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l max-requests -d 'Requests in all, at most [default: 100000]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l max-time -d 'Stop asking after this long [default: 2h]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l timeout -d 'Give up on a request after this long [default: 10s]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l all -d 'Every row, and what is fine too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l assets -d 'Judge styles, scripts, images, fonts and media too'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l dry-run -d 'List what would be asked first, and ask nothing'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -s o -l output -d 'The state to write; it may be one of the inputs' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -l max-memory -d 'Beyond this, use a temporary file [default: 2GiB]' -r

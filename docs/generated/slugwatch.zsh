@@ -41,11 +41,22 @@ folder\:"Each folder is a site"))' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
 '*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--against=[Ask this one server too, such as https\://staging.example.com]:URL:_default' \
+'--user=[For basic authentication; or set SLUGWATCH_USER]:NAME:PASSWORD:_default' \
+'*--header=[Send this too, such as '\''Cookie\: a=b'\''; repeatable; or set SLUGWATCH_HEADER, one a line]:HEADER:_default' \
+'--ca=[Trust the certificates in this PEM file, in place of the public ones]:FILE:_files' \
+'--connect-to=[Connect there, and still send the URL'\''s host name]:HOST[:PORT]:_default' \
+'--rate=[Requests a second, at most \[default\: 10\]]:N:_default' \
+'--concurrency=[Requests at once, at most \[default\: 4\]]:N:_default' \
+'--max-requests=[Requests in all, at most \[default\: 100000\]]:N:_default' \
+'--max-time=[Stop asking after this long \[default\: 2h\]]:SPAN:_default' \
+'--timeout=[Give up on a request after this long \[default\: 10s\]]:SPAN:_default' \
 '--all[Every row, and what is fine too]' \
 '--new-only[Print only what has just broken, and other news once a week; needs --state]' \
 '-q[No progress bar, and no warnings on standard error]' \
 '--quiet[No progress bar, and no warnings on standard error]' \
 '--assets[Judge styles, scripts, images, fonts and media too]' \
+'--dry-run[List what would be asked first, and ask nothing]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
 '-V[Print version]' \
@@ -173,10 +184,21 @@ folder\:"Each folder is a site"))' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
 '*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--against=[Ask this one server too, such as https\://staging.example.com]:URL:_default' \
+'--user=[For basic authentication; or set SLUGWATCH_USER]:NAME:PASSWORD:_default' \
+'*--header=[Send this too, such as '\''Cookie\: a=b'\''; repeatable; or set SLUGWATCH_HEADER, one a line]:HEADER:_default' \
+'--ca=[Trust the certificates in this PEM file, in place of the public ones]:FILE:_files' \
+'--connect-to=[Connect there, and still send the URL'\''s host name]:HOST[:PORT]:_default' \
+'--rate=[Requests a second, at most \[default\: 10\]]:N:_default' \
+'--concurrency=[Requests at once, at most \[default\: 4\]]:N:_default' \
+'--max-requests=[Requests in all, at most \[default\: 100000\]]:N:_default' \
+'--max-time=[Stop asking after this long \[default\: 2h\]]:SPAN:_default' \
+'--timeout=[Give up on a request after this long \[default\: 10s\]]:SPAN:_default' \
 '--replace[Write the file anew, without what it has]' \
 '-q[No progress bar, and no warnings on standard error]' \
 '--quiet[No progress bar, and no warnings on standard error]' \
 '--assets[Judge styles, scripts, images, fonts and media too]' \
+'--dry-run[List what would be asked first, and ask nothing]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
 '*::paths -- Log files, directories (searched recursively), patterns such as u_ex*.log, or - for standard input:_files' \
@@ -208,11 +230,22 @@ folder\:"Each folder is a site"))' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
 '*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--against=[Ask this one server too, such as https\://staging.example.com]:URL:_default' \
+'--user=[For basic authentication; or set SLUGWATCH_USER]:NAME:PASSWORD:_default' \
+'*--header=[Send this too, such as '\''Cookie\: a=b'\''; repeatable; or set SLUGWATCH_HEADER, one a line]:HEADER:_default' \
+'--ca=[Trust the certificates in this PEM file, in place of the public ones]:FILE:_files' \
+'--connect-to=[Connect there, and still send the URL'\''s host name]:HOST[:PORT]:_default' \
+'--rate=[Requests a second, at most \[default\: 10\]]:N:_default' \
+'--concurrency=[Requests at once, at most \[default\: 4\]]:N:_default' \
+'--max-requests=[Requests in all, at most \[default\: 100000\]]:N:_default' \
+'--max-time=[Stop asking after this long \[default\: 2h\]]:SPAN:_default' \
+'--timeout=[Give up on a request after this long \[default\: 10s\]]:SPAN:_default' \
 '(--from)--exact[A rule for each URL, and none for a pattern or a host]' \
 '--replace[Write the file anew, without what it has]' \
 '-q[No progress bar, and no warnings on standard error]' \
 '--quiet[No progress bar, and no warnings on standard error]' \
 '--assets[Judge styles, scripts, images, fonts and media too]' \
+'--dry-run[List what would be asked first, and ask nothing]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
 '*::paths -- Log files, directories (searched recursively), patterns such as u_ex*.log, or - for standard input:_files' \
@@ -220,6 +253,7 @@ folder\:"Each folder is a site"))' \
 ;;
 (verify)
 _arguments "${_arguments_options[@]}" : \
+'*--old=[The old site'\''s URLs, to try the patterns on\: a sitemap, a list, or a crawler'\''s CSV; repeatable]:LIST:_files' \
 '--format=[With html, the whole report, led by how the migration stands]:FORMAT:(text json html)' \
 '--top=[Rows in each section]:N:_default' \
 '--log-format=[The server'\''s own log_format or LogFormat string, or a preset'\''s name]:STRING:_default' \
@@ -242,10 +276,21 @@ folder\:"Each folder is a site"))' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
 '*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--against=[Ask this one server too, such as https\://staging.example.com]:URL:_default' \
+'--user=[For basic authentication; or set SLUGWATCH_USER]:NAME:PASSWORD:_default' \
+'*--header=[Send this too, such as '\''Cookie\: a=b'\''; repeatable; or set SLUGWATCH_HEADER, one a line]:HEADER:_default' \
+'--ca=[Trust the certificates in this PEM file, in place of the public ones]:FILE:_files' \
+'--connect-to=[Connect there, and still send the URL'\''s host name]:HOST[:PORT]:_default' \
+'--rate=[Requests a second, at most \[default\: 10\]]:N:_default' \
+'--concurrency=[Requests at once, at most \[default\: 4\]]:N:_default' \
+'--max-requests=[Requests in all, at most \[default\: 100000\]]:N:_default' \
+'--max-time=[Stop asking after this long \[default\: 2h\]]:SPAN:_default' \
+'--timeout=[Give up on a request after this long \[default\: 10s\]]:SPAN:_default' \
 '--all[Every row, and what is fine too]' \
 '-q[No progress bar, and no warnings on standard error]' \
 '--quiet[No progress bar, and no warnings on standard error]' \
 '--assets[Judge styles, scripts, images, fonts and media too]' \
+'--dry-run[List what would be asked first, and ask nothing]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
 ':map -- A CSV of old and new URLs, or a _redirects file:_files' \
@@ -337,7 +382,7 @@ _slugwatch_commands() {
 'explain:Show all the evidence about one page' \
 'map:Pair the old URLs of a migration with the new ones' \
 'redirects:Write redirect rules for a server' \
-'verify:Check a table of old and new URLs against the logs' \
+'verify:Check a table of old and new URLs against the logs, or the site' \
 'merge:Combine the state files of several servers or shards' \
 'canon:Print the canonical form of each URL' \
 'slugify:Print the slug for each title' \

@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use slugwatch::internals::rules::{Rule, regex};
-use slugwatch::internals::{normalize, report};
+use slugwatch::internals::{mask, normalize};
 use slugwatch::{LintOptions, SlugOptions};
 
 static LINT: LazyLock<LintOptions> = LazyLock::new(LintOptions::default);
@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|url: &[u8]| {
     Rule::exact(&target, once.target(), &RULES);
     regex::translate(&target, once.target(), &RULES);
     let text = String::from_utf8_lossy(url);
-    report::mask::secrets(&text);
+    mask::secrets(&text);
     slugwatch::lint(&text, &LINT);
     let _ = slugwatch::slugify(&text, &SlugOptions::default());
 });

@@ -1,6 +1,6 @@
 use slugwatch::internals::format::{Format, LineReader, Sink, Survey, lines};
 use slugwatch::internals::model::{Request, Skip};
-use slugwatch::internals::report::{json::Parsed, mask};
+use slugwatch::internals::{mask, report::json::Parsed};
 
 struct Count(usize);
 

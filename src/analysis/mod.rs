@@ -12,13 +12,14 @@ pub use public::{AnalyzeOptions, analyze};
 pub use warnings::{losses, no_requests};
 
 use crate::agent::Ranges;
+use crate::ask::{self, Site};
 use crate::config::{self, Config};
 use crate::crawl::{self, Choice, Crawl, Question};
 use crate::error::{About, ErrorKind, Result, fail};
 use crate::evidence::known::Known;
 use crate::evidence::sites::Sites;
 use crate::evidence::{Options, Scope, Sitemap};
-use crate::findings::{self, Findings};
+use crate::findings::{self, Checks, Findings};
 use crate::fixes::map::Map;
 use crate::fixes::{self, Advice};
 use crate::format::Format;
@@ -238,20 +239,54 @@ impl Analyzer {
         self.pool.install(|| work(&options))
     }
 
-    /// The map of a migration, by the lists alone if there is no tally.
-    pub fn map(&self, old: &[Listed], new: &[Listed], tally: Option<&Tally>) -> Result<Map> {
+    /// The map of a migration. The tally may be empty.
+    pub fn map(&self, old: &[Listed], new: &[Listed], tally: &Tally) -> Result<Map> {
         let needed = (old.len() + new.len()) * MEMORY_A_LISTED_URL;
         if self.config.max_memory.is_some() && needed > self.memory() {
             let needed = (needed + self.sitemap.cost()).div_ceil(1 << 20);
             return Err(fail(format!("lists of this length need a --max-memory of {needed}MiB")));
         }
-        let empty = self.tally();
         self.judge(|options| {
-            let mut scope = Scope::read(tally.unwrap_or(&empty), options)?;
+            let mut scope = Scope::read(tally, options)?;
             let host = old.first().map(|page| Address::parse(page.url.as_bytes()).host);
             let site = scope.sites.likeliest(self.rules.site(&host.unwrap_or_default()));
             fixes::map::map(old, new, site, &scope)
         })
+    }
+
+    /// For a command that has no logs.
+    pub fn nothing(&self) -> (Evidence, Contents) {
+        let evidence = Evidence { tally: self.tally(), files: Vec::new(), notes: Notes::default() };
+        (evidence, Contents::default())
+    }
+
+    /// The site of the logs that a server with these names serves.
+    pub fn site_at<'a>(
+        &self,
+        mut hosts: impl Iterator<Item = &'a str>,
+        findings: &Findings,
+    ) -> Result<Option<String>> {
+        let sites = findings.sites.keys();
+        let named = hosts.find_map(|host| {
+            sites.clone().find(|site| site.as_deref() == Some(self.rules.site(host)))
+        });
+        let main = findings.main_site().map(|(site, _)| site);
+        named.or(main).cloned().ok_or_else(|| {
+            fail("--against is one server, and the logs have several sites; pick one with --host")
+        })
+    }
+
+    pub fn check(&self, report: &Contents, name: &Option<String>, site: &Site) -> Checks {
+        ask::check_list(&report.findings, &report.advice, name, site)
+    }
+
+    /// Makes the list again, with what the site has said.
+    pub fn amend(&self, report: &mut Contents, checks: Checks) {
+        if let Some(Story::OfLogs(progress)) = &mut report.story {
+            progress.amend(&checks);
+        }
+        report.findings.amend(checks);
+        report.advice = Advice::of(&report.findings, &self.config.ignore_findings, &self.rules);
     }
 
     /// Fails if there is no request, which must never read as "all clear".

@@ -11,6 +11,8 @@ use slugwatch::internals::redirects::Server;
 use slugwatch::internals::report::Format;
 use slugwatch::internals::source::SplitBy;
 
+use super::against::AgainstArgs;
+
 const EXAMPLES: &str = "\
 Examples:
   A pipe:       zcat -f access.log* | slugwatch
@@ -19,8 +21,8 @@ Examples:
 
 Exit status:
   0 done; 1 findings under --fail-on, or a failed verify or lint; 2 an error,
-  or no request found; 3 an input was damaged, or the logs are stale;
-  75 another run holds the state";
+  or no request found; 3 an input was damaged, the logs are stale, or verify
+  could not reach the site; 75 another run holds the state";
 
 /// Finds duplicate URLs and broken slugs in nginx, Apache and IIS access logs.
 #[derive(Parser)]
@@ -44,7 +46,7 @@ pub enum Command {
     Map(MapArgs),
     /// Write redirect rules for a server
     Redirects(RedirectsArgs),
-    /// Check a table of old and new URLs against the logs
+    /// Check a table of old and new URLs against the logs, or the site
     Verify(VerifyArgs),
     /// Combine the state files of several servers or shards
     Merge(MergeArgs),
@@ -83,6 +85,8 @@ pub struct ReportArgs {
     pub stale_after: Option<Span>,
     #[command(flatten)]
     pub logs: LogArgs,
+    #[command(flatten)]
+    pub against: AgainstArgs,
 }
 
 #[derive(Args)]
@@ -268,6 +272,8 @@ pub struct RedirectsArgs {
     pub file: FileArgs,
     #[command(flatten)]
     pub logs: LogArgs,
+    #[command(flatten)]
+    pub against: AgainstArgs,
 }
 
 #[derive(Args)]
@@ -293,12 +299,17 @@ pub struct MapArgs {
     pub file: FileArgs,
     #[command(flatten)]
     pub logs: LogArgs,
+    #[command(flatten)]
+    pub against: AgainstArgs,
 }
 
 #[derive(Args)]
 pub struct VerifyArgs {
     /// A CSV of old and new URLs, or a _redirects file
     pub map: PathBuf,
+    /// The old site's URLs, to try the patterns on: a sitemap, a list, or a crawler's CSV; repeatable
+    #[arg(long, value_name = "LIST")]
+    pub old: Vec<PathBuf>,
     /// With html, the whole report, led by how the migration stands
     #[arg(long, default_value = "text")]
     pub format: VerifyFormat,
@@ -306,6 +317,8 @@ pub struct VerifyArgs {
     pub rows: RowArgs,
     #[command(flatten)]
     pub logs: LogArgs,
+    #[command(flatten)]
+    pub against: AgainstArgs,
 }
 
 #[derive(Args)]

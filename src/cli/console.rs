@@ -61,6 +61,13 @@ pub fn complain(label: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{label}: {}", lines.join("\n"));
 }
 
+/// Its message is the number of requests.
+pub fn asking_bar(quiet: bool) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{wide_bar} {pos} of {len} asked, {msg} requests, {eta} left");
+    progress_bar(Some(0), quiet).with_style(style.expect("the template is valid"))
+}
+
 /// Drawn on a terminal only. `total` is unknown for a pipe.
 pub fn progress_bar(total: Option<u64>, quiet: bool) -> ProgressBar {
     if quiet || !io::stderr().is_terminal() {

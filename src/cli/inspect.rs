@@ -1,12 +1,16 @@
 //! `slugwatch explain` and `slugwatch verify`.
 
+use std::collections::BTreeSet;
+
 use slugwatch::internals::error::fail;
 use slugwatch::internals::inspect;
 use slugwatch::internals::normalize::Address;
 use slugwatch::internals::report::{self, Format, Rows, Story, Style, Terminal, json};
-use slugwatch::internals::site::{read_mapping, with_scheme};
+use slugwatch::internals::rules::Rule;
+use slugwatch::internals::site::{read_lists, read_mapping, with_scheme};
 
 use super::args::{ExplainArgs, RowArgs, TextOrJson, VerifyArgs, VerifyFormat};
+use super::logs::Run;
 use super::{Failure, Status, console};
 
 impl RowArgs {
@@ -65,11 +69,34 @@ pub fn verify(args: VerifyArgs) -> Result<Status, Failure> {
     let rows = read_mapping(&args.map, &analyzer.rules)?;
     // A table may move images too.
     analyzer.filter.assets = true;
-    let mut run = args.logs.run(analyzer)?;
-    let is_damaged = run.complain(args.logs.input.quiet);
-    let result = run.analyzer.judge(|options| {
-        inspect::verify(&rows, &run.evidence.tally, &run.report.findings, options)
-    })?;
+    let (old, quiet) = (read_lists(&args.old)?, args.logs.input.quiet);
+    let against = args.against.prepare(&analyzer.config, quiet)?;
+    let mut run = match against.is_some() && !args.logs.has_logs() {
+        true => Run::without_logs(analyzer),
+        false => args.logs.run(analyzer)?,
+    };
+    let mut is_incomplete = run.complain(quiet);
+    let (table, tally, findings) = ((&*rows, &*old), &run.evidence.tally, &run.report.findings);
+    let result = match &against {
+        None => {
+            run.analyzer.judge(|options| inspect::verify(table, tally, findings, options, None))?
+        }
+        Some(against) => {
+            let hosts = hosts_of(&rows).into_iter().chain(findings.main_site().map(|it| it.1));
+            let asked = against.ask(&run.analyzer, hosts, |site| {
+                inspect::verify(table, tally, findings, site.options, Some(site))
+            })?;
+            if args.against.dry_run {
+                return against.print_questions();
+            }
+            // A gate must not pass in silence on rows that nobody has seen.
+            let told = asked.warnings.iter().filter(|_| asked.is_incomplete || !quiet);
+            told.for_each(|warning| console::complain("warning", warning));
+            run.report.warnings.extend(asked.warnings);
+            is_incomplete |= asked.is_incomplete;
+            asked.value
+        }
+    };
     console::to_stdout(|out| match args.format {
         VerifyFormat::Json => json::write_verification(&result, &run.report.findings, out),
         VerifyFormat::Html => {
@@ -93,5 +120,15 @@ pub fn verify(args: VerifyArgs) -> Result<Status, Failure> {
             .as_bytes(),
         ),
     })?;
-    Ok(Status::of(is_damaged, result.rows.iter().any(|row| row.failed)))
+    Ok(Status::of(is_incomplete, result.rows.iter().any(|row| row.failed)))
+}
+
+/// The site's own names: those of the old URLs, or else the one that all new URLs have.
+pub fn hosts_of(rows: &[Rule]) -> BTreeSet<String> {
+    let hosts = |url: fn(&Rule) -> &str| {
+        let urls = rows.iter().map(url).filter(|url| url.contains('/'));
+        BTreeSet::from_iter(urls.map(|url| Address::parse(url.as_bytes()).host))
+    };
+    let (old, new) = (hosts(|row| row.row().1), hosts(|row| row.row().2));
+    if old.iter().all(String::is_empty) && new.len() == 1 { new } else { old }
 }

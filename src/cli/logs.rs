@@ -206,6 +206,11 @@ impl LogArgs {
 }
 
 impl Run {
+    pub fn without_logs(analyzer: Analyzer) -> Run {
+        let (evidence, report) = analyzer.nothing();
+        Run { analyzer, state: None, evidence, report }
+    }
+
     /// Says on standard error what went wrong with the input. Returns whether any was damaged.
     pub fn complain(&self, quiet: bool) -> bool {
         self.report.errors().for_each(|error| console::complain("error", &error));

@@ -1,8 +1,10 @@
 //! The command line: arguments to each stage's options, output, and the exit status.
 
+mod against;
 mod args;
 mod console;
 mod crawl;
+mod http;
 mod inspect;
 mod logs;
 mod parse;

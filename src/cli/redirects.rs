@@ -1,10 +1,13 @@
 //! `slugwatch redirects` and `slugwatch map`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use slugwatch::internals::ask::{Site, add_titles, check_map, check_rules};
 use slugwatch::internals::error::{About, Result, fail};
 use slugwatch::internals::evidence::Scope;
 use slugwatch::internals::inspect::{are_live, check_table, sent_to_no_page};
+use slugwatch::internals::normalize::Address;
 use slugwatch::internals::redirects::{self, Output, Plan};
 use slugwatch::internals::site::{read_lists, read_mapping};
 use slugwatch::internals::source::read_text;
@@ -56,21 +59,37 @@ pub fn run(args: RedirectsArgs) -> Result<Status, Failure> {
     // A table may move images too.
     analyzer.filter.assets |= table.is_some();
     let needs_logs = table.is_none() || args.logs.has_logs();
-    let run = needs_logs.then(|| args.logs.run(analyzer)).transpose()?;
-    let is_damaged = run.as_ref().is_some_and(|run| run.complain(quiet));
-    let (mut plan, mut warnings) = match (table, &run) {
-        (None, Some(run)) => (from_logs(run)?, Vec::new()),
-        (table, _) => table.unwrap_or_default(),
+    let against = args.against.prepare(&analyzer.config, quiet)?;
+    let mut run = if needs_logs { args.logs.run(analyzer)? } else { Run::without_logs(analyzer) };
+    if let Some(against) = against.as_ref().filter(|_| table.is_none()) {
+        against.amend(&mut run)?;
+    }
+    let is_dry = args.against.dry_run;
+    let is_damaged = run.complain(quiet || is_dry);
+    let (mut plan, mut warnings) = match table {
+        Some(table) => table,
+        None => (from_logs(&run)?, Vec::new()),
     };
     plan.rules.retain(|rule| rule.is_exact() || !args.exact);
-    match &run {
-        Some(run) if args.from.is_some() => warnings.extend(check(&mut plan, run)?),
-        Some(_) => {}
-        None => warnings.extend(plan.slips(|_| false, &urls)),
+    if args.from.is_some() {
+        warnings.extend(if needs_logs {
+            check(&mut plan, &run)?
+        } else {
+            plan.slips(|_| false, &urls)
+        });
     }
-    if let Some(run) = &run {
-        warnings.extend(note_dead_ends(&mut plan, run)?);
+    if let Some(against) = against.as_ref().filter(|_| args.from.is_some()) {
+        let hosts = super::inspect::hosts_of(&plan.rules);
+        let check = |site: &Site| {
+            check_rules(&mut plan.rules, site);
+            Ok(())
+        };
+        warnings.extend(against.ask(&run.analyzer, hosts, check)?.warnings);
     }
+    if let Some(against) = against.filter(|_| is_dry) {
+        return against.print_questions();
+    }
+    warnings.extend(note_dead_ends(&mut plan, &run)?);
     let mut output =
         redirects::write(&plan, args.server, kept.as_deref(), &urls).about(args.file.name())?;
     output.warnings.extend(warnings);
@@ -128,17 +147,32 @@ pub fn map(args: MapArgs) -> Result<Status, Failure> {
         return Err(fail("the old URLs have to come from --old, or from logs").into());
     }
     let kept = args.file.kept(&args.logs, &Vec::from_iter(args.old.iter().chain(&args.new)))?;
-    let (old, new, analyzer) =
+    let (old, mut new, analyzer) =
         (read_lists(&args.old)?, read_lists(&args.new)?, args.logs.analyzer()?);
     let (quiet, urls) = (args.logs.input.quiet, analyzer.rules.clone());
-    let (map, is_damaged) = if args.logs.has_logs() {
-        let run = args.logs.run(analyzer)?;
-        (run.analyzer.map(&old, &new, Some(&run.evidence.tally))?, run.complain(quiet))
-    } else {
-        (analyzer.map(&old, &new, None)?, false)
+    let (against, has_logs) =
+        (args.against.prepare(&analyzer.config, quiet)?, args.logs.has_logs());
+    let run = if has_logs { args.logs.run(analyzer)? } else { Run::without_logs(analyzer) };
+    let (tally, is_damaged) = (&run.evidence.tally, run.complain(quiet));
+    let (map, warnings) = match &against {
+        None => (run.analyzer.map(&old, &new, tally)?, Vec::new()),
+        Some(against) => {
+            let hosts = new.iter().map(|page| Address::parse(page.url.as_bytes()).host);
+            let asked = against.ask(&run.analyzer, BTreeSet::from_iter(hosts), |site| {
+                add_titles(&mut new, &old, site);
+                let mut map = run.analyzer.map(&old, &new, tally)?;
+                check_map(&mut map, site);
+                Ok(map)
+            })?;
+            if args.against.dry_run {
+                return against.print_questions();
+            }
+            (asked.value, asked.warnings)
+        }
     };
-    let (output, summary) =
+    let (mut output, summary) =
         redirects::write_map(&map, kept.as_deref(), &urls).about(args.file.name())?;
+    output.warnings.extend(warnings);
     args.file.write(&output, kept.as_deref(), quiet)?;
     if !quiet {
         console::complain("note", &summary);

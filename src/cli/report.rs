@@ -57,7 +57,14 @@ pub fn run(args: ReportArgs) -> Result<Status, Failure> {
     args.output.iter().try_for_each(|path| args.logs.protect(path, &[]))?;
     // Gauges describe the whole, and tell nobody of a finding.
     let tells = args.new_only && outputs.stdout != Some(Format::Prometheus);
+    let against = args.against.prepare(&analyzer.config, args.logs.input.quiet)?;
     let mut run = args.logs.run_with(analyzer, tells)?;
+    if let Some(against) = &against {
+        against.amend(&mut run)?;
+        if args.against.dry_run {
+            return against.print_questions();
+        }
+    }
     let config = &run.analyzer.config;
     let stale = args.stale_after.or(config.stale_after).and_then(|limit| {
         let last = run.report.findings.traffic.iter().rfind(|hour| hour.start <= now())?.start;

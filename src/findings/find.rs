@@ -130,6 +130,7 @@ fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
         missing,
         spikes,
         outages: Vec::new(),
+        checks: None,
         notices,
         crawlers: scope.sites.crawlers(),
         probes,

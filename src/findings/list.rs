@@ -2,6 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::checks::Checks;
 use super::dead::{Broken, DeadPage, Missing, Move, moves};
 use super::hosts::HostOnly;
 use super::notices::Notice;
@@ -37,6 +38,8 @@ pub struct Findings {
     pub traffic: Vec<Traffic>,
     /// Each site of the logs.
     pub sites: HashMap<Option<String>, SiteSize>,
+    /// `None` unless the site itself was asked.
+    pub checks: Option<Checks>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -64,6 +67,13 @@ impl Findings {
         let is_one_of_several = self.sites.len() > 1
             && !is_nearly_all(self.size_of(site).requests, self.input.requests);
         site.as_deref().filter(|_| is_one_of_several)
+    }
+
+    /// The only site, or the one with nearly all requests, and its name.
+    pub fn main_site(&self) -> Option<(&Option<String>, String)> {
+        let main = self.sites.iter().max_by_key(|(site, size)| (size.requests, *site));
+        main.filter(|(site, _)| self.name_to_show(site).is_none())
+            .map(|it| (it.0, it.1.name.clone()))
     }
 
     /// The broken pages in any state, and then the missing ones.

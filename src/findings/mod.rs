@@ -1,6 +1,7 @@
 //! From evidence to findings, a folder for each kind. Pages come as a stream, a partition at a
 //! time, so the tally need not fit in memory.
 
+mod checks;
 mod dead;
 mod find;
 mod gather;
@@ -18,6 +19,7 @@ mod twins;
 mod variants;
 mod waste;
 
+pub use checks::{Check, Checks, Said};
 pub use dead::{Broken, DeadPage, Missing, Move, Reason, Successor};
 pub use find::find;
 pub use id::id;
@@ -26,7 +28,7 @@ pub use notices::{Item, Notice, NoticeKind, Topic};
 pub use outages::Outage;
 pub use patterns::hold_pattern;
 pub use spikes::{Probes, Spike, SpikeCause, Traffic};
-pub use successors::{Confidence, Guess, Old, find as find_successors};
+pub use successors::{Confidence, Guess, Old, find as find_successors, is_stop_word, split_ending};
 pub use twins::{Twin, TwinKind};
 pub use variants::{Cause, Form, Variant, Verdict};
 pub use waste::{Trap, find as find_waste};

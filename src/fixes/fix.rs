@@ -8,7 +8,9 @@ use crate::agent::Purpose;
 use crate::evidence::audience::Audience;
 use crate::evidence::links::{OtherSites, OwnLinks};
 use crate::evidence::names::Names;
-use crate::findings::{Confidence, DeadPage, Move, NoticeKind, Outage, Topic, TwinKind, id};
+use crate::findings::{
+    Check, Confidence, DeadPage, Move, NoticeKind, Outage, Said, Topic, TwinKind, id,
+};
 use crate::model::{Time, name_of};
 use crate::normalize::Difference;
 use crate::rules::{Hold, Rule};
@@ -36,6 +38,8 @@ pub struct Fix {
     pub told: usize,
     /// The pattern or host rule that stands for all of it, active or not.
     pub wide_rule: Option<Rule>,
+    /// The site itself was asked about the list, if not about this.
+    pub is_asked: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -101,6 +105,7 @@ pub struct Item {
     /// Why a redirect for it is held back, beyond any doubt about its target.
     pub rule_hold: Option<Hold>,
     pub cost: Cost,
+    pub check: Option<Check>,
 }
 
 impl Item {
@@ -117,6 +122,7 @@ impl Item {
             hold: None,
             rule_hold: dead.hold_on_path(),
             cost: Cost::of(&dead.audience, &dead.own_links, &dead.other_sites),
+            check: None,
         }
     }
 }
@@ -246,6 +252,7 @@ impl Fix {
             since: None,
             told: 0,
             wide_rule: None,
+            is_asked: false,
         }
     }
 
@@ -262,6 +269,12 @@ impl Fix {
             fix.cost = Cost::sum(fix.items.iter().map(|item| &item.cost));
         }
         Fix { told: self.items.len() - fix.items.len(), ..fix }
+    }
+
+    /// When the site answered for each of its URLs that it did answer for.
+    pub fn checked(&self) -> impl Iterator<Item = Time> {
+        let checks = self.items.iter().filter_map(|item| item.check.as_ref());
+        checks.filter(|check| check.said != Said::Nothing).map(|check| check.time)
     }
 
     pub fn stake(&self) -> u64 {

@@ -1,12 +1,13 @@
 //! The one gate that a redirect or a `Disallow` line passes before it is written as active.
 //!
-//! It passes only what the log shows to be safe. Each check is a reason to hold back, and the
+//! It passes only what the log or the site shows to be safe. Each check is a reason to hold back, and the
 //! first that applies is given.
 
 use crate::evidence::enough::{MIN_ALIKE, MIN_WITNESSES};
 use crate::evidence::known::is_page_id;
 use crate::findings::{
-    Confidence, DeadPage, Form, Guess, Item, Notice, NoticeKind, Successor, Twin, TwinKind, Variant,
+    Confidence, DeadPage, Form, Guess, Item, Notice, NoticeKind, Said, Successor, Twin, TwinKind,
+    Variant,
 };
 use crate::rules::Hold;
 use crate::site::rule_matches;
@@ -16,31 +17,37 @@ const HOST_LEAD: u64 = 2;
 
 impl Hold {
     /// `clients` are those of the page, or of the whole section that it moved with.
-    pub fn of_page(page: &DeadPage, new: &Successor, clients: u64) -> Option<Hold> {
-        first([
-            (new.confidence != Confidence::High, Hold::Unsure),
-            (page.is_retired, Hold::Retired),
-            (page.takes_posts, Hold::TakesPosts),
-            (page.is_live_with_query, Hold::LiveWithQuery),
-            (have_other_ids(&page.path, &new.path), Hold::OtherId),
-            (clients < MIN_WITNESSES, Hold::FewClients),
-            (new.clients < MIN_WITNESSES, Hold::TargetLittleUsed),
-        ])
+    pub fn of_page(page: &DeadPage, new: &Successor, clients: u64, said: Said) -> Option<Hold> {
+        checked(
+            said,
+            [
+                (new.confidence != Confidence::High, Hold::Unsure),
+                (page.is_retired, Hold::Retired),
+                (page.takes_posts, Hold::TakesPosts),
+                (page.is_live_with_query, Hold::LiveWithQuery),
+                (have_other_ids(&page.path, &new.path), Hold::OtherId),
+                (clients < MIN_WITNESSES, Hold::FewClients),
+                (new.clients < MIN_WITNESSES, Hold::TargetLittleUsed),
+            ],
+        )
     }
 
-    pub fn of_form(variant: &Variant, form: &Form) -> Option<Hold> {
+    pub fn of_form(variant: &Variant, form: &Form, said: Said) -> Option<Hold> {
         let kept = &variant.forms[0].audience;
-        first([
-            (form.takes_posts, Hold::TakesPosts),
-            (form.has_other_size, Hold::OtherSize),
-            (form.is_listed_apart, Hold::LinkedApart),
-            (form.audience.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
-            // Crawlers fetch whatever answers, so they do not show that it is a page.
-            (
-                kept.witnesses.count() < MIN_WITNESSES || kept.visitors.count() == 0,
-                Hold::TargetLittleUsed,
-            ),
-        ])
+        checked(
+            said,
+            [
+                (form.takes_posts, Hold::TakesPosts),
+                (form.has_other_size, Hold::OtherSize),
+                (form.is_listed_apart, Hold::LinkedApart),
+                (form.audience.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
+                // Crawlers fetch whatever answers, so they do not show that it is a page.
+                (
+                    kept.witnesses.count() < MIN_WITNESSES || kept.visitors.count() == 0,
+                    Hold::TargetLittleUsed,
+                ),
+            ],
+        )
     }
 
     /// `active` is how many of its pages' own rules have passed.
@@ -62,16 +69,19 @@ impl Hold {
         ])
     }
 
-    pub fn of_twin(twin: &Twin) -> Option<Hold> {
+    pub fn of_twin(twin: &Twin, said: Said) -> Option<Hold> {
         // A default language or a second folder may be there on purpose, with its own canonical tag.
         let is_plain = matches!(twin.kind, TwinKind::Ending | TwinKind::Stub)
             || twin.url.starts_with("/index.php/");
-        first([
-            (twin.takes_posts, Hold::TakesPosts),
-            (!is_plain || twin.alike < MIN_ALIKE, Hold::OnlySizes),
-            (twin.audience.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
-            (twin.keep_clients < MIN_WITNESSES, Hold::TargetLittleUsed),
-        ])
+        checked(
+            said,
+            [
+                (twin.takes_posts, Hold::TakesPosts),
+                (!is_plain || twin.alike < MIN_ALIKE, Hold::OnlySizes),
+                (twin.audience.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
+                (twin.keep_clients < MIN_WITNESSES, Hold::TargetLittleUsed),
+            ],
+        )
     }
 
     /// For an item of crawl waste, whose `url` is a pattern. `None` too for any other item.
@@ -106,6 +116,16 @@ pub fn disallow(notice: &Notice) -> impl Iterator<Item = &str> {
 
 fn first(holds: impl IntoIterator<Item = (bool, Hold)>) -> Option<Hold> {
     holds.into_iter().find_map(|(applies, hold)| applies.then_some(hold))
+}
+
+/// The logs' reasons, after what the site has said.
+fn checked(said: Said, holds: impl IntoIterator<Item = (bool, Hold)>) -> Option<Hold> {
+    match said {
+        Said::Objects(hold) => Some(hold),
+        Said::Fixed => Some(Hold::AlreadyFixed),
+        Said::Confirms => first(holds.into_iter().filter(|(_, it)| !it.is_for_lack_of_evidence())),
+        Said::StillSo | Said::Nothing => first(holds),
+    }
 }
 
 /// `/ad/90360/table` is not `/ad/90977/table`.

@@ -59,6 +59,12 @@ impl Advice {
         fixes.sort_by_cached_key(|fix| (fix.what.is_over(), Reverse(fix.stake()), fix.id.clone()));
         let rules = rules::of(findings, &fixes, urls);
         rules::tell_fixes(&rules, &mut fixes);
+        for fix in fixes.iter_mut().filter(|_| findings.checks.is_some()) {
+            fix.is_asked = true;
+            for item in &mut fix.items {
+                item.check = findings.check(&item.finding, &item.url).cloned();
+            }
+        }
         Advice { rules, fixes }
     }
 }

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use super::fix::{Fix, What};
 use crate::evidence::audience::Witnesses;
 use crate::evidence::history::State;
-use crate::findings::{DeadPage, Findings, Form, Twin, Variant, Verdict};
+use crate::findings::{Check, DeadPage, Findings, Form, Said, Twin, Variant, Verdict};
 use crate::model::name_of;
 use crate::normalize::parts::path_of;
 use crate::normalize::{Difference, Differences, Rules};
@@ -20,10 +20,10 @@ pub fn of(findings: &Findings, fixes: &[Fix], urls: &Rules) -> Vec<Rule> {
     let in_sections = clients_of_sections(findings);
     let of_pages = pages.flat_map(|page| {
         let clients = in_sections.get(&page.id).copied();
-        of_page(page, clients.unwrap_or(page.audience.witnesses.count()), urls)
+        of_page(page, clients.unwrap_or(page.audience.witnesses.count()), findings, urls)
     });
-    let of_forms = findings.variants.iter().flat_map(|variant| of_variant(variant, urls));
-    let of_twins = findings.twins.iter().map(|twin| of_twin(twin, urls));
+    let of_forms = findings.variants.iter().flat_map(|variant| of_variant(variant, findings, urls));
+    let of_twins = findings.twins.iter().map(|twin| of_twin(twin, findings, urls));
     let exact = Vec::from_iter(of_pages.chain(of_forms).chain(of_twins));
     let patterns = of_patterns(findings, &exact);
     let hosts = fixes.iter().filter(|fix| matches!(fix.what, What::Host { .. }));
@@ -70,12 +70,17 @@ pub fn tell_fixes(rules: &[Rule], fixes: &mut [Fix]) {
 
 fn of_patterns(findings: &Findings, exact: &[Rule]) -> Vec<Rule> {
     let active: HashSet<_> = exact.iter().filter(|it| it.is_active()).map(Rule::finding).collect();
+    let refuted = exact.iter().filter(|it| it.hold == Some(Hold::TargetIsNoPage));
+    let refuted: HashSet<_> = refuted.map(Rule::finding).collect();
     let mut sources = HashSet::new();
     // Where one folder's pages went two ways, the one with more pages comes first.
     let patterns = findings.patterns.iter().filter(|rule| sources.insert((&rule.site, &rule.from)));
     let gate = |rule: &Rule| {
         let sure = rule.findings().iter().filter(|id| active.contains(&***id)).count();
-        Rule { hold: rule.hold.or(Hold::of_pattern(sure)), ..rule.clone() }
+        // Where the site answers any URL, the pages that were not asked about prove nothing.
+        let is_refuted = rule.findings().iter().any(|id| refuted.contains(&**id));
+        let hold = is_refuted.then_some(Hold::TargetIsNoPage).or(rule.hold);
+        Rule { hold: hold.or(Hold::of_pattern(sure)), ..rule.clone() }
     };
     patterns.map(gate).collect()
 }
@@ -118,7 +123,7 @@ fn clients_of_sections(findings: &Findings) -> HashMap<&String, u64> {
     sections.collect()
 }
 
-fn of_page(page: &DeadPage, clients: u64, urls: &Rules) -> Vec<Rule> {
+fn of_page(page: &DeadPage, clients: u64, findings: &Findings, urls: &Rules) -> Vec<Rule> {
     let new = page
         .successor
         .as_ref()
@@ -129,20 +134,37 @@ fn of_page(page: &DeadPage, clients: u64, urls: &Rules) -> Vec<Rule> {
         page.spellings.iter().map(|url| if page.key.contains('?') { url } else { path_of(url) });
     let reason =
         format!("moved ({} confidence): {}", name_of(new.confidence), new.evidence.join("; "));
-    let rule = |from: &str| Rule {
-        hold: Hold::of_page(page, new, clients),
-        ..Rule::exact(from, &new.path, urls).for_finding(&page.site, &page.id, reason.clone())
+    let check = findings.check(&page.id, &page.path);
+    let rule = |from: &str| {
+        let rule =
+            Rule::exact(from, &new.path, urls).for_finding(&page.site, &page.id, reason.clone());
+        gated(rule, check, |said| Hold::of_page(page, new, clients, said))
     };
     spellings.filter(|from| *from != "/" && !from.contains("=*")).map(rule).collect()
 }
 
-fn of_twin(twin: &Twin, urls: &Rules) -> Rule {
-    let reason = format!("a twin of the page ({})", name_of(twin.kind));
-    let rule = Rule::exact(&twin.url, &twin.keep, urls).for_finding(&twin.site, &twin.id, reason);
-    Rule { hold: Hold::of_twin(twin), ..rule }
+fn gated(rule: Rule, check: Option<&Check>, gate: impl FnOnce(Said) -> Option<Hold>) -> Rule {
+    let hold = gate(check.map_or(Said::Nothing, |check| check.said));
+    match check.filter(|check| check.said != Said::Nothing) {
+        Some(Check { time, .. }) => {
+            let reason = format!("{}; checked on the site on {}", rule.reason, time.date());
+            Rule { hold, reason, checked: Some(*time), ..rule }
+        }
+        None => Rule { hold, ..rule },
+    }
 }
 
-fn of_variant<'a>(variant: &'a Variant, urls: &'a Rules) -> impl Iterator<Item = Rule> {
+fn of_twin(twin: &Twin, findings: &Findings, urls: &Rules) -> Rule {
+    let reason = format!("a twin of the page ({})", name_of(twin.kind));
+    let rule = Rule::exact(&twin.url, &twin.keep, urls).for_finding(&twin.site, &twin.id, reason);
+    gated(rule, findings.check(&twin.id, &twin.url), |said| Hold::of_twin(twin, said))
+}
+
+fn of_variant<'a>(
+    variant: &'a Variant,
+    findings: &'a Findings,
+    urls: &'a Rules,
+) -> impl Iterator<Item = Rule> {
     let wrong =
         variant.forms.iter().filter(|form| form.verdict.gets_rule() && form.audience.hits > 0);
     wrong.filter(|_| variant.decided).filter_map(|form| {
@@ -156,7 +178,8 @@ fn of_variant<'a>(variant: &'a Variant, urls: &'a Rules) -> impl Iterator<Item =
             let differs = form.differs.minus(Differences::TAGS);
             let reason = format!("another spelling of the page ({differs}), which {fate}");
             let rule = Rule::exact(&from, to, urls).for_finding(&variant.site, &variant.id, reason);
-            Rule { hold: Hold::of_form(variant, form), ..rule }
+            let check = findings.check(&variant.id, &form.url);
+            gated(rule, check, |said| Hold::of_form(variant, form, said))
         })
     })
 }

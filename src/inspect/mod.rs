@@ -12,4 +12,4 @@ pub use inventory::{are_live, live_pages};
 pub use plan::{check_table, sent_to_no_page};
 pub use progress::{Progress, progress};
 pub use requests::Request;
-pub use verify::{Checked, Landings, Outcome, Undecided, Verification, verify};
+pub use verify::{Checked, Landings, Outcome, Standing, Undecided, Verification, verify};

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::audience::Audience;
 use crate::evidence::history::State;
-use crate::findings::{Broken, Findings};
+use crate::findings::{Broken, Checks, Findings};
 use crate::model::{Answer, DAY, day};
 use crate::tally::{Cell, Links};
 
@@ -22,10 +22,19 @@ pub struct Progress {
     pub redirected: usize,
     pub recovered: usize,
     pub retired: usize,
+    /// By the site's own answers, since the logs end.
+    pub fixed_since: usize,
     /// The ids of the pages that are still not found.
     pub open: Vec<String>,
     /// To the old and the new URLs together.
     pub landings: Landings,
+}
+
+impl Progress {
+    pub fn amend(&mut self, checks: &Checks) {
+        let fixed = HashSet::<_>::from_iter(checks.fixed().map(|(_, finding, _)| finding));
+        self.fixed_since = self.open.extract_if(.., |id| fixed.contains(&**id)).count();
+    }
 }
 
 pub fn progress(findings: &Findings, scope: &Scope) -> Result<Progress> {
@@ -35,6 +44,7 @@ pub fn progress(findings: &Findings, scope: &Scope) -> Result<Progress> {
         redirected: with(State::Redirected).count(),
         recovered: with(State::Recovered).count(),
         retired: with(State::Open).filter(|broken| broken.page.is_retired).count(),
+        fixed_since: 0,
         open: open.map(|broken| broken.page.id.clone()).collect(),
         landings: landings(findings, scope)?,
     })

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::findings::{DeadPage, Findings};
+use crate::findings::{DeadPage, Findings, Said};
 use crate::model::{Time, name_of};
 use crate::safe::cell;
 
@@ -124,6 +124,12 @@ pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
             row.times.map(|(from, to)| [from.to_string(), to.to_string()]).unwrap_or_default();
         let (site, host, hits) =
             (row.site.unwrap_or_default(), row.host.unwrap_or_default(), row.hits.to_string());
+        let check = findings.check(row.id, row.url).map(|check| match check.said {
+            Said::Nothing => check.detail.clone(),
+            _ => format!("checked on the site at {}: {}", check.time, check.detail),
+        });
+        let details = [row.detail].into_iter().chain(check).filter(|it| !it.is_empty());
+        let detail = Vec::from_iter(details).join("; ");
         let cells = [
             row.kind,
             row.id,
@@ -138,7 +144,7 @@ pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
             &row.confidence,
             &from,
             &to,
-            &row.detail,
+            &detail,
         ];
         writer.write_record(cells.map(cell)).map_err(io_error)?;
     }

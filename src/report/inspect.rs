@@ -1,9 +1,10 @@
 //! `explain` and `verify` for a terminal.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::terminal::{Ink, Terminal};
-use crate::inspect::{Checked, Explanation, Landings, Outcome, Verification};
+use super::verification::{sentences, sum};
+use crate::inspect::{Checked, Explanation, Outcome, Verification};
 use crate::mask::secrets;
 use crate::model::name_of;
 use crate::words::{count, number, some_of};
@@ -207,13 +208,17 @@ pub fn verification(
     for rows in groups().filter(|rows| all || !is_fine(&rows[0])) {
         page.list(&rows[0].outcome.in_words().to_uppercase(), rows, top, write);
     }
+    let remarked =
+        Vec::from_iter(rows.iter().filter(|row| !all && !row.remarks.is_empty()).cloned());
+    page.list("REDIRECTED, BUT WORTH A LOOK", &remarked, top, write);
     let idle: Vec<_> = rows.iter().filter(|row| row.idle).cloned().collect();
     page.list("OVER A YEAR OLD AND IDLE", &idle, top, write);
     page.list("UNDECIDED, AND NOT FOUND", undecided, top, |page, row| {
         page.line(&format!("  line {:<5} ", row.line), Ink::Dim, &row.old, Ink::Plain);
+        let hits = (row.hits > 0).then(|| format!("; {}", count(row.hits, "hit")));
         page.detail(
             13,
-            &format!("it is commented out, and answers 404; {}", count(row.hits, "hit")),
+            &format!("it is commented out, and answers 404{}", hits.unwrap_or_default()),
         );
     });
     page.list("BROKEN, AND NOT IN THE MAP", &verification.unlisted(), top, |page, broken| {
@@ -228,56 +233,12 @@ pub fn verification(
             Ink::Plain,
         );
     });
-    let sentences =
-        [standing(verification), Vec::from_iter(visits(verification.landings))].concat();
+    page.list("LISTED, NOT FOUND, AND NOT IN THE MAP", &verification.unmapped, top, |page, url| {
+        page.line("  ", Ink::Plain, url, Ink::Plain)
+    });
+    let sentences = [vec![sum(verification)], sentences(verification)].concat();
     page.list("IN ALL", &sentences, usize::MAX, |page, sentence| {
         page.line("  ", Ink::Plain, sentence, Ink::Plain)
     });
     page.text
-}
-
-/// What a client wants to know.
-pub fn standing(verification: &Verification) -> Vec<String> {
-    let Verification { rows, undecided, went_live, .. } = verification;
-    let undecided = match undecided.len() {
-        0 => String::new(),
-        rows => format!(", {} undecided", number(rows as u64)),
-    };
-    let of = |test: &dyn Fn(&Checked) -> bool| rows.iter().filter(|row| test(row)).count() as u64;
-    let with = |outcomes: &[Outcome]| number(of(&|row| outcomes.contains(&row.outcome)));
-    let start = went_live
-        .map_or("The logs do not show when the rules went live.".to_owned(), |time| {
-            format!("The rules went live by {} UTC, and are judged from then on.", time.short())
-        });
-    let standing = format!(
-        "Fixed: {}. Open: {}{undecided}, and {} not in the map. To look at: {}. Not confirmed: {}.",
-        with(&[Outcome::Ok]),
-        count(of(&|row| row.failed), "row"),
-        count(verification.unlisted().len(), "broken page"),
-        with(&[Outcome::ToHome, Outcome::WasLive]),
-        with(&[Outcome::NotRequested, Outcome::Unconfirmed]),
-    );
-    let names = BTreeSet::from_iter(rows.iter().flat_map(|row| &row.crawlers));
-    let by_name = names
-        .into_iter()
-        .map(|name| format!("{name} {}", number(of(&|row| row.crawlers.contains(name)))));
-    let crawled = match of(&|row| !row.crawlers.is_empty()) {
-        0 => "No search crawler has seen a redirect yet.".to_owned(),
-        seen => format!(
-            "Search crawlers have seen {} redirect ({}).",
-            count(seen, "row"),
-            Vec::from_iter(by_name).join(", ")
-        ),
-    };
-    vec![start, standing, crawled]
-}
-
-fn visits(landings: Landings) -> Option<String> {
-    let rates =
-        [(landings.before, "before the move"), (landings.after, "since the rules went live")];
-    let rates =
-        rates.into_iter().filter_map(|(rate, when)| Some(format!("{:.1} a day {when}", rate?)));
-    let lost = (landings.lost > 0).then(|| format!("{} ended in a 404", number(landings.lost)));
-    let visits = Vec::from_iter(rates.chain(lost));
-    (!visits.is_empty()).then(|| format!("Visits from search engines: {}.", visits.join("; ")))
 }

@@ -10,6 +10,7 @@ mod markdown;
 mod prometheus;
 mod terminal;
 mod text;
+mod verification;
 mod wording;
 
 use std::io::{self, Write};
@@ -46,7 +47,7 @@ impl Report {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Contents {
     pub files: Vec<Outcome>,
     pub findings: Findings,

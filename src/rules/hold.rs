@@ -22,6 +22,14 @@ pub enum Hold {
     SiteDown,
     Loop,
 
+    // What the site itself says.
+    TargetDead,
+    TargetIsNoPage,
+    TargetRedirects,
+    OtherCanonical,
+    OtherContent,
+    AlreadyFixed,
+
     // What a table or a file of rules says itself, and what a server cannot express.
     NoTarget,
     TurnedOff,
@@ -43,6 +51,12 @@ impl Hold {
     pub fn may_be_lifted(self) -> bool {
         use Hold::{Loop, NoTarget, Skipped, TurnedOff, Unchanged};
         !matches!(self, Loop | NoTarget | TurnedOff | Unchanged | Skipped)
+    }
+
+    /// Whether it only says that the logs have too little, which the site can make up for.
+    pub fn is_for_lack_of_evidence(self) -> bool {
+        use Hold::{FewClients, LinkedApart, OnlySizes, OtherSize, TargetLittleUsed};
+        matches!(self, FewClients | TargetLittleUsed | OtherSize | OnlySizes | LinkedApart)
     }
 
     /// Whether the path is in use, so that a redirect to any page would break something.
@@ -70,6 +84,12 @@ impl Hold {
             Hold::LinkedApart => "the site links to both, so they may be two pages",
             Hold::SiteDown => "the whole site is down",
             Hold::Loop => "it could loop, or leave the site",
+            Hold::TargetDead => "the target does not work on the site",
+            Hold::TargetIsNoPage => "the site answers a made-up URL as it does the target",
+            Hold::TargetRedirects => "the target redirects too",
+            Hold::OtherCanonical => "the target names another URL as its canonical",
+            Hold::OtherContent => "the two URLs serve different content",
+            Hold::AlreadyFixed => "the site already redirects it, or names its canonical",
             Hold::NoTarget => "it has no new URL",
             Hold::TurnedOff => "it is commented out",
             Hold::Unchanged => "it has the same old and new URL, which would loop",

@@ -3,6 +3,7 @@
 use super::hold::Hold;
 use super::pattern::Pattern;
 use super::source::Source;
+use crate::model::Time;
 use crate::normalize::parts::path_of;
 use crate::normalize::{Rules, escapes};
 
@@ -29,6 +30,8 @@ pub struct Rule {
     pub is_exception: bool,
     /// The pattern that makes it needless.
     pub covered_by: Option<String>,
+    /// When the site itself answered for it.
+    pub checked: Option<Time>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,6 +59,7 @@ impl Rule {
             obstacle: None,
             is_exception: false,
             covered_by: None,
+            checked: None,
         }
     }
 

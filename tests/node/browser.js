@@ -23,7 +23,7 @@ async function followsTheList() {
   const dead = report.fixes.filter((fix) => /dead|relaunch|moved/.test(fix.kind)).flatMap((fix) => fix.urls);
   assert.match(await text("h1"), new RegExp(` ${dead.length} pages are not found`));
   assert.doesNotMatch(await text("main"), /--all|claimed/);
-  assert.match(await text("#story"), /1 fixed.*search visits a day before.*1 redirected/s);
+  assert.match(await text("#story"), /1 mended.*search visits a day before.*1 redirected/s);
   assert.match(await text(".task .tag"), /high confidence/);
 
   await click("#own-links .row a");

@@ -3,6 +3,7 @@
 // Each test program uses its own part.
 #![allow(dead_code)]
 
+pub mod mock;
 pub mod servers;
 pub mod site;
 pub mod visits;

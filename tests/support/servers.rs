@@ -19,7 +19,7 @@ pub enum Kind {
 /// Serves `www/` with the rules in `rules.conf`, and logs to `access.log` and `custom.log`.
 pub struct Server {
     child: Child,
-    port: u16,
+    pub port: u16,
 }
 
 /// Without the server's port, which differs from one start to the next.

@@ -54,8 +54,8 @@ impl Table {
         in_loops(&RuleSet::new(&rules, Habits::default()))
     }
 
-    /// In the order of their lines. A pattern stands for the paths in the logs that it gets.
-    pub fn claims(&self, scope: &Scope) -> Result<Vec<Claim<'_>>> {
+    /// In the order of their lines. A pattern stands for the paths that it gets, of those in the logs and in `listed`.
+    pub fn claims(&self, scope: &Scope, listed: &BTreeSet<String>) -> Result<Vec<Claim<'_>>> {
         let (set, looping) = (self.set(), self.looping());
         let claim = |(at, row): (usize, _)| {
             let (old, new) = addresses(row);
@@ -67,7 +67,12 @@ impl Table {
             Claim { row, pairs, end, loops: looping.contains(&at) }
         };
         let mut claims = Vec::from_iter(self.rules.iter().enumerate().map(claim));
-        for (at, from, to) in self.paths_under_patterns(scope)? {
+        let mut paths = self.paths_under_patterns(scope)?;
+        paths.extend(listed.iter().filter_map(|url| {
+            let reply = set.get(path_of(url)).filter(|it| !self.rules[it.rule].is_exact())?;
+            Some((reply.rule, path_of(url).to_owned(), reply.to))
+        }));
+        for (at, from, to) in paths {
             let (old, new) = addresses(&self.rules[at]);
             claims[at].pairs.push((Address { target: from, ..old }, Address { target: to, ..new }));
         }

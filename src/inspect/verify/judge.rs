@@ -33,6 +33,11 @@ impl Outcome {
         name_of(self).replace('-', " ")
     }
 
+    /// Whether its visitors get an error in place of a page.
+    pub fn loses_visits(self) -> bool {
+        self <= Outcome::TargetDead
+    }
+
     pub fn is_failure(self) -> bool {
         self <= Outcome::NotRedirected
     }

@@ -1,11 +1,15 @@
-//! Holds a table of old and new URLs against what the logs show since its rules went live.
+//! Holds a table of old and new URLs against what the logs show since its rules went live,
+//! and against the site itself.
 
+mod asked;
 mod claims;
 mod judge;
 mod launch;
 mod logs;
+mod site;
 mod story;
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use hashbrown::HashSet;
@@ -14,16 +18,19 @@ use serde::Serialize;
 pub use judge::Outcome;
 pub use story::Landings;
 
+use crate::ask::{Author, Site};
 use crate::error::Result;
 use crate::evidence::history::State;
 use crate::evidence::{Options, Scope};
 use crate::findings::{Broken, Findings};
 use crate::model::{Answer, DAY, Seconds, Time};
-use crate::normalize::Address;
 use crate::normalize::parts::path_of;
+use crate::normalize::{Address, escapes};
 use crate::rules::{GONE, Hold, Rule};
+use crate::site::Listed;
 use crate::tally::Tally;
 use crate::words::count;
+use asked::Remark;
 use claims::{Claim, Table};
 use judge::{Trial, Verdict};
 use launch::Switch;
@@ -41,8 +48,30 @@ pub struct Verification {
     pub forgotten: Vec<Broken>,
     /// The rows that are still commented out, and whose old URL answers 404.
     pub undecided: Vec<Undecided>,
+    /// The same for URLs of the old site's list, which the site says are not found.
+    pub unmapped: Vec<String>,
     pub went_live: Option<Time>,
     pub landings: Landings,
+    pub last_lost: Option<Time>,
+    pub has_logs: bool,
+    pub asked: Option<Asked>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Asked {
+    pub time: Time,
+    /// The home page is, as on most staging sites.
+    pub is_noindex: bool,
+}
+
+/// What a row's outcome comes to. Each row has one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Fails,
+    NeedsALook,
+    Unknown,
+    Skipped,
+    Works,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -60,6 +89,27 @@ pub struct Checked {
     pub idle: bool,
     /// The search crawlers that have seen it redirect.
     pub crawlers: BTreeSet<&'static str>,
+    /// Visits from search engines to the old URL.
+    pub landings: u64,
+    /// When the site itself answered for it.
+    pub checked: Option<Time>,
+    pub remarks: Vec<Remark>,
+}
+
+impl Checked {
+    pub fn standing(&self) -> Standing {
+        match self.outcome {
+            _ if self.failed => Standing::Fails,
+            Outcome::Ok if self.remarks.is_empty() => Standing::Works,
+            Outcome::NotRequested | Outcome::Unconfirmed => Standing::Unknown,
+            Outcome::Skipped => Standing::Skipped,
+            _ => Standing::NeedsALook,
+        }
+    }
+
+    fn stake(&self) -> (u64, u64) {
+        (self.landings, self.hits)
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -71,6 +121,15 @@ pub struct Undecided {
 }
 
 impl Verification {
+    pub fn with(&self, standing: Standing) -> impl Iterator<Item = &Checked> + Clone {
+        self.rows.iter().filter(move |row| row.standing() == standing)
+    }
+
+    /// How many URLs are not found, and have no row that is turned on.
+    pub fn without_rule(&self) -> usize {
+        self.undecided.len() + self.unlisted().len() + self.unmapped.len()
+    }
+
     /// The broken pages that the table does not even have commented out.
     pub fn unlisted(&self) -> Vec<&Broken> {
         let listed: HashSet<_> =
@@ -79,15 +138,21 @@ impl Verification {
     }
 }
 
+/// `old` are the old site's URLs, if the user has a list. The tally may be empty.
 pub fn verify(
-    rows: &[Rule],
+    (rows, old): (&[Rule], &[Listed]),
     tally: &Tally,
     findings: &Findings,
     options: &Options,
+    site: Option<&Site>,
 ) -> Result<Verification> {
     let (scope, table) = (&Scope::read(tally, options)?, Table::new(rows));
-    let (off, claims): (Vec<_>, Vec<_>) =
-        table.claims(scope)?.into_iter().partition(|it| it.row.hold == Some(Hold::TurnedOff));
+    let listed = old.iter().map(|it| escapes::encode(&Address::parse(it.url.as_bytes()).target));
+    let listed = BTreeSet::from_iter(listed);
+    let (off, claims): (Vec<_>, Vec<_>) = table
+        .claims(scope, &listed)?
+        .into_iter()
+        .partition(|it| it.row.hold == Some(Hold::TurnedOff));
     let moves = claims.iter().filter(|claim| !claim.row.to.is_empty() || claim.row.status == GONE);
     let pairs = moves.flat_map(|claim| &claim.pairs);
     let all = claims.iter().chain(&off).flat_map(|claim| &claim.pairs);
@@ -109,14 +174,28 @@ pub fn verify(
     let check = Check { logs, since: went_live.unwrap_or(Seconds::MIN) };
     let mut checked = Vec::from_iter(claims.iter().map(|claim| check.row(claim)));
     check.mark_live_pages(&claims, &mut checked, switches.len());
-    checked.sort_by_key(|row| row.outcome);
-    Ok(Verification {
+    let undecided = Vec::from_iter(off.iter().map(|claim| check.undecided(claim)));
+    let mut result = Verification {
         rows: checked,
         forgotten: forgotten(&table, findings, options),
-        undecided: off.iter().filter_map(|claim| check.undecided(claim)).collect(),
+        undecided: undecided.iter().flatten().cloned().collect(),
+        unmapped: Vec::new(),
         went_live: went_live.map(Time),
         landings: story::landings(&olds, &news, went_live, logs),
-    })
+        last_lost: story::last_lost(&olds, logs).map(Time),
+        has_logs: findings.input.requests > 0,
+        asked: None,
+    };
+    if let Some(site) = site {
+        let time = site.time();
+        let source = |claim: &Claim, old: &Address| check.source(claim, old, &listed);
+        site::ask_rows(&claims, &mut result.rows, source, site);
+        result.undecided = site::ask_undecided(&off, &undecided, site);
+        site::ask_uncovered(&mut result, &table, &listed, site);
+        result.asked = Some(Asked { time, is_noindex: site.hides_home() });
+    }
+    result.rows.sort_by_key(|row| (row.outcome, row.remarks.is_empty(), Reverse(row.stake())));
+    Ok(result)
 }
 
 fn forgotten(table: &Table, findings: &Findings, options: &Options) -> Vec<Broken> {
@@ -170,6 +249,7 @@ impl Check<'_> {
             }
         };
         let crawled = moved.filter(|cell| cell.last >= self.since && sites.is_search(cell.crawler));
+        let landings = |it: &Trial| self.logs.audience(it.seen.cells.iter(), it.site).landings;
         let (line, old, new) = row.row();
         Checked {
             line,
@@ -182,6 +262,18 @@ impl Check<'_> {
             last_used: last_used.map(Time),
             idle: is_idle,
             crawlers: crawled.map(|cell| cell.crawler.name()).collect(),
+            landings: trials.iter().map(landings).sum(),
+            checked: None,
+            remarks: Vec::new(),
+        }
+    }
+
+    fn source(&self, claim: &Claim, old: &Address, listed: &BTreeSet<String>) -> site::Source {
+        let is_own = claim.row.is_exact() || listed.contains(&old.target);
+        let cells = self.logs.find(old).into_iter().flat_map(|(_, seen)| &seen.cells);
+        site::Source {
+            author: if is_own { Author::Owner } else { Author::Stranger },
+            was_page: is_own || cells.into_iter().any(|cell| cell.answer() == Answer::Live),
         }
     }
 

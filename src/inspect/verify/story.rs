@@ -47,6 +47,15 @@ pub fn landings(
     }
 }
 
+/// When a visit from a search engine last ended in a 404, to within an hour.
+pub fn last_lost(olds: &[(&Site, &Seen)], logs: &Logs) -> Option<Seconds> {
+    let lost = olds.iter().flat_map(|(site, seen)| {
+        let gone = seen.cells.iter().filter(|cell| cell.answer() == Answer::Gone);
+        gone.filter(|cell| logs.audience([*cell].into_iter(), site).landings > 0)
+    });
+    lost.map(|cell| cell.last).max()
+}
+
 /// When the busiest of the old pages were last live.
 fn moved(olds: &[(&Site, &Seen)]) -> Option<Seconds> {
     let live = olds.iter().filter_map(|(_, seen)| seen.history(Seconds::MIN)?.span(Answer::Live));

@@ -22,7 +22,9 @@ pub fn section(source: &Source, fixes: &[Fix]) -> Section {
         let evidence = fix.items[0].detail.clone().filter(|_| is_told_whole);
         let told =
             (fix.told > 0).then(|| format!("beside {} told of before", count(fix.told, "URL")));
-        let facts = sentence(told.into_iter().chain([wording::cost(&fix.cost)]).chain(evidence));
+        let answer = wording::answer(&fix.items[0]).filter(|_| is_told_whole);
+        let facts = [told, Some(wording::cost(&fix.cost)), evidence, wording::checked(fix), answer];
+        let facts = sentence(facts.into_iter().flatten());
         let head = Row {
             subject: source.about(&fix.site, wording::summary(fix)),
             is_prose: true,

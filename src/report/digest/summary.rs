@@ -56,10 +56,24 @@ pub fn conclude(digest: &mut Digest, report: &Contents, style: &Style) {
         .extend(has_rules.then(|| format!("slugwatch redirects --server nginx {}", style.inputs)));
 }
 
+/// What the site itself has shown to need nothing more.
+fn fixed(findings: &Findings, source: &Source) -> String {
+    const NAMED: usize = 3;
+    let fixed = findings.checks.iter().flat_map(|checks| checks.fixed());
+    let fixed = Vec::from_iter(fixed.map(|(url, _, check)| format!("{url} ({})", check.detail)));
+    let Some(checks) = findings.checks.as_ref().filter(|_| !fixed.is_empty()) else {
+        return String::new();
+    };
+    let named = some_of(&fixed, if source.all || source.is_page { source.top } else { NAMED });
+    let urls = count(fixed.len(), "URL");
+    format!("the site showed {urls} to be fine on {} UTC: {named}", checks.time.short())
+}
+
 pub fn lines(report: &Contents, source: &Source, rules: &Rules) -> Vec<(&'static str, String)> {
     let findings = source.findings;
     let label = |short, plain| if source.is_page { plain } else { short };
     let lines = [
+        (label("Fixed", "Already fixed"), fixed(findings, source)),
         (label("Forms", "Other spellings"), forms(findings)),
         ("Tracking", tracking(findings, rules)),
         ("Crawlers", crawlers(findings, source)),

@@ -8,7 +8,7 @@ use super::tasks::{items, row_id};
 use crate::evidence::history::State;
 use crate::findings::DeadPage;
 use crate::fixes::{Fix, Item};
-use crate::inspect::{Checked, Outcome};
+use crate::inspect::{Checked, Standing};
 use crate::mask::secrets;
 use crate::model::name_of;
 use crate::normalize::Address;
@@ -92,13 +92,14 @@ impl Index {
                 problem,
                 "Check the row, and its rule on the server.".to_owned(),
             ]);
-            let item = Item {
+            let mut item = Item {
                 url: row.old.clone(),
                 hits: row.hits,
                 target: Some(row.new.clone()),
                 detail: Some(row.detail.clone()),
                 ..Item::default()
             };
+            item.cost.audience.landings = row.landings;
             line(group, format!("line-{}", row.line), &item)
         }));
         let small = Vec::from_iter(small(report));
@@ -118,7 +119,7 @@ impl Index {
 
 fn faulty_rows(report: &Contents) -> impl Iterator<Item = &Checked> {
     let rows = if let Some(Story::OfMap(map)) = &report.story { &map.rows[..] } else { &[] };
-    rows.iter().filter(|row| row.outcome <= Outcome::WasLive)
+    rows.iter().filter(|row| matches!(row.standing(), Standing::Fails | Standing::NeedsALook))
 }
 
 fn small(report: &Contents) -> impl Iterator<Item = Small<'_>> {

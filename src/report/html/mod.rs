@@ -50,6 +50,7 @@ struct Page<'a> {
     reviews: &'a [Review],
     timeline: Option<Chart>,
     crawl: Option<crawl::Section>,
+    has_logs: bool,
     has_findings: bool,
     can_search: bool,
     /// For the scripts, as JSON.
@@ -65,6 +66,10 @@ struct Data<'a> {
 
 /// For the template.
 impl Page<'_> {
+    fn headline(&self) -> &str {
+        self.standing.as_ref().and_then(|it| it.lead.as_ref()).unwrap_or(&self.digest.conclusion)
+    }
+
     fn prose(&self, text: &str) -> Html {
         text::prose(text)
     }
@@ -131,6 +136,7 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
         reviews: &reviews,
         timeline: timeline(findings, digest.period),
         crawl: report.crawl.as_ref().and_then(|it| crawl::section(it, digest.period)),
+        has_logs: findings.input.requests > 0,
         has_findings: !data.index.is_empty(),
         can_search: !data.index.is_empty() || !data.live.pages.is_empty(),
         // With no `<`, nothing in it can end its element.

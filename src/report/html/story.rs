@@ -3,29 +3,44 @@
 use super::room::Room;
 use super::text::{Html, prose, url};
 use crate::fixes::Advice;
-use crate::inspect::{Checked, Landings, Outcome, Progress, Verification};
-use crate::report::{Story, inspect};
+use crate::inspect::{self, Checked, Landings, Progress, Verification};
+use crate::report::{Story, verification as wording};
 use crate::words::{count, number};
 
 pub struct Standing {
     pub title: &'static str,
-    /// For the page's headline.
-    pub lead: String,
-    /// Each figure with its label.
-    pub figures: Vec<(String, &'static str)>,
+    /// The page's headline, if it is about a map.
+    pub lead: Option<String>,
+    pub figures: Vec<Figure>,
     pub sentences: Vec<Html>,
-    /// The rows of a map that are not fine yet, the failures first.
+    /// All that is not fixed, the worst first.
+    pub groups: Vec<Group>,
+    pub has_hits: bool,
+}
+
+pub struct Figure {
+    pub value: String,
+    pub label: &'static str,
+    pub class: &'static str,
+}
+
+pub struct Group {
+    pub title: String,
+    pub class: &'static str,
     pub rows: Vec<Row>,
     pub omitted: usize,
 }
 
 pub struct Row {
-    pub line: u64,
+    pub id: String,
+    /// Its line in the map, if it has one.
+    pub line: String,
     pub old: Html,
-    pub new: Html,
+    pub new: Option<Html>,
     pub outcome: String,
     pub detail: Html,
     pub hits: u64,
+    pub landings: Option<u64>,
 }
 
 /// `None` if it would say no more than the list does.
@@ -36,34 +51,33 @@ pub fn standing(story: &Story, advice: &Advice) -> Option<Standing> {
     }
 }
 
-fn figures(
-    fixed: usize,
-    open: usize,
-    landings: Landings,
-    after: &'static str,
-) -> Vec<(String, &'static str)> {
-    let mut figures = vec![(number(fixed as u64), "fixed"), (number(open as u64), "open")];
-    if [landings.before, landings.after].iter().flatten().any(|&rate| rate > 0.0) {
-        let rates = [(landings.before, "search visits a day before"), (landings.after, after)];
-        figures.extend(
-            rates.into_iter().filter_map(|(rate, label)| Some((format!("{:.1}", rate?), label))),
-        );
-    }
-    figures.extend(
-        (landings.lost > 0).then(|| (number(landings.lost), "search visits ended in a 404")),
-    );
-    figures
+fn figure(amount: usize, label: &'static str, class: &'static str) -> Figure {
+    Figure { value: number(amount as u64), label, class }
+}
+
+fn visits(landings: Landings) -> Vec<Figure> {
+    let rates = [
+        (landings.before, "search visits a day before"),
+        (landings.after, "search visits a day now"),
+    ];
+    let has_visits = rates.iter().any(|(rate, _)| rate.is_some_and(|rate| rate > 0.0));
+    let rates = rates.into_iter().filter(|_| has_visits).filter_map(|(rate, label)| {
+        Some(Figure { value: format!("{:.1}", rate?), label, class: "" })
+    });
+    let lost = figure(landings.lost as usize, "search visits ended in a 404", "");
+    rates.chain((landings.lost > 0).then_some(lost)).collect()
 }
 
 fn of_logs(progress: &Progress, advice: &Advice) -> Option<Standing> {
-    let Progress { redirected, recovered, retired, open, landings } = progress;
+    let Progress { redirected, recovered, retired, fixed_since, open, landings } = progress;
     let ids = advice.taken_up();
     let listed = open.iter().filter(|id| ids.contains(id.as_str())).count();
-    let fixed = redirected + recovered + retired;
+    let fixed = redirected + recovered + retired + fixed_since;
     let parts = [
         (*redirected, "redirected"),
         (*recovered, "back"),
         (*retired, "retired with 410"),
+        (*fixed_since, "fixed since the logs end"),
         (listed, "on the list below"),
         (open.len() - listed, "not found, but hardly asked for"),
     ];
@@ -81,45 +95,92 @@ fn of_logs(progress: &Progress, advice: &Advice) -> Option<Standing> {
         had_visits.then_some("Search visits are those to these pages, at their old or new URL.");
     (fixed > 0 || had_visits && listed > 0).then(|| Standing {
         title: "The pages that broke",
-        lead: String::new(),
-        figures: figures(fixed, open.len(), *landings, "search visits a day now"),
+        lead: None,
+        figures: [figure(fixed, "mended", ""), figure(open.len(), "still not found", "")]
+            .into_iter()
+            .chain(visits(*landings))
+            .collect(),
         sentences: [&*sentence].into_iter().chain(about).map(prose).collect(),
-        rows: Vec::new(),
-        omitted: 0,
+        groups: Vec::new(),
+        has_hits: true,
     })
 }
 
-fn of_map(verification: &Verification) -> Standing {
-    let Verification { rows, undecided, landings, .. } = verification;
-    let of = |test: fn(&&Checked) -> bool| rows.iter().filter(test);
-    let needs_a_look = of(|row| row.outcome != Outcome::Ok);
-    let row = |row: &Checked| Row {
-        line: row.line,
+fn class(standing: inspect::Standing) -> &'static str {
+    match standing {
+        inspect::Standing::Fails => "fails",
+        inspect::Standing::NeedsALook => "doubtful",
+        inspect::Standing::Works => "works",
+        _ => "",
+    }
+}
+
+fn of_row(row: &Checked) -> Row {
+    let checked = row.checked.map(|time| format!("checked on {} UTC", time.short()));
+    let details = [row.detail.clone()].into_iter().chain(checked).filter(|it| !it.is_empty());
+    Row {
+        id: format!("line-{}", row.line),
+        line: row.line.to_string(),
         old: url(&row.old),
-        new: url(&row.new),
-        outcome: row.outcome.in_words(),
-        detail: prose(&row.detail),
+        new: (!row.new.is_empty()).then(|| url(&row.new)),
+        outcome: if row.remarks.is_empty() { row.outcome.in_words() } else { "redirects".into() },
+        detail: prose(&Vec::from_iter(details).join("; ")),
         hits: row.hits,
+        landings: Some(row.landings),
+    }
+}
+
+fn without_rule(verification: &Verification) -> Vec<Row> {
+    let row = |old: &str, detail: &str, hits| Row {
+        id: format!("old-{}", crate::findings::id("old", "", old)),
+        line: String::new(),
+        old: url(old),
+        new: None,
+        outcome: "not found".into(),
+        detail: prose(detail),
+        hits,
+        landings: None,
     };
-    let size = |row: &Row| row.old.len() + row.new.len() + row.detail.len();
-    let shown = Room::megabytes(1).take(needs_a_look.clone().map(row), 0, size);
-    let (fixed, failed) =
-        (of(|row| row.outcome == Outcome::Ok).count(), of(|row| row.failed).count());
+    let undecided = verification.undecided.iter().map(|it| Row {
+        line: it.line.to_string(),
+        ..row(&it.old, "its row is commented out", it.hits)
+    });
+    let forgotten = verification.unlisted().into_iter().map(|it| Row {
+        landings: Some(it.page.audience.landings),
+        ..row(&it.page.path, "it worked before, and the map does not have it", it.page.hits_404)
+    });
+    let unmapped = verification.unmapped.iter();
+    let unmapped = unmapped.map(|old| row(old, "the old site listed it, and the map does not", 0));
+    undecided.chain(forgotten).chain(unmapped).collect()
+}
+
+fn of_map(verification: &Verification) -> Standing {
+    let mut room = Room::megabytes(1);
+    let mut group = |title: &str, class, all: Vec<Row>| {
+        let size =
+            |row: &Row| row.old.len() + row.new.as_ref().map_or(0, Html::len) + row.detail.len();
+        let (amount, rows) = (all.len(), room.take(all.into_iter(), 0, size));
+        let title = format!("{} {title}", number(amount as u64));
+        (amount > 0).then(|| Group { title, class, omitted: amount - rows.len(), rows })
+    };
+    let open = wording::STANDINGS.into_iter().filter(|it| *it != inspect::Standing::Works);
+    let mut groups = Vec::from_iter(open.map(|it| {
+        group(wording::label(it), class(it), verification.with(it).map(of_row).collect())
+    }));
+    groups.insert(1, group("not found, with no rule", "fails", without_rule(verification)));
+
+    let rows = wording::STANDINGS.into_iter().filter_map(|it| {
+        let amount = verification.with(it).count();
+        (amount > 0).then(|| figure(amount, wording::label(it), class(it)))
+    });
+    let beside = verification.without_rule();
+    let beside = (beside > 0).then(|| figure(beside, "not found, with no rule", "fails"));
     Standing {
         title: "The migration",
-        lead: format!(
-            "The map has {}, of which {} failed. ",
-            count(rows.len(), "row"),
-            number(failed as u64)
-        ),
-        figures: figures(
-            fixed,
-            failed + undecided.len() + verification.unlisted().len(),
-            *landings,
-            "search visits a day since",
-        ),
-        sentences: inspect::standing(verification).iter().map(|it| prose(it)).collect(),
-        omitted: needs_a_look.count() - shown.len(),
-        rows: shown,
+        lead: Some(wording::sum(verification)),
+        figures: rows.chain(beside).collect(),
+        sentences: wording::sentences(verification).iter().map(|it| prose(it)).collect(),
+        groups: groups.into_iter().flatten().collect(),
+        has_hits: verification.has_logs,
     }
 }

@@ -157,6 +157,7 @@ fn facts(fix: &Fix) -> Vec<String> {
         count(fix.hits, "hit"),
         cost.unwrap_or_default()
     )];
+    facts.extend(wording::checked(fix).map(|it| it[..1].to_uppercase() + &it[1..] + "."));
     match &fix.what {
         What::Relaunch { patterns } => facts.extend(patterns.iter().map(|it| {
             format!(

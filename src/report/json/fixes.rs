@@ -27,6 +27,17 @@ object!(Fix<'a> of (fix: &'a fixes::Fix) {
     },
     urls: Vec<&'a str> = fix.items.iter().map(|item| &*item.url).collect(),
     findings: &'a [String] = &fix.findings,
+    checked: Option<Time> = fix.checked().max(),
+    checks: Vec<Check<'a>> = (fix.items.iter())
+        .filter_map(|item| Some(Check::of(&item.url, &item.finding, item.check.as_ref()?)))
+        .collect(),
+});
+
+object!(Check<'a> of (url: &'a str, finding: &'a str, check: &'a findings::Check) {
+    url: &'a str = url,
+    finding: &'a str = finding,
+    checked: Option<Time> = (check.said != findings::Said::Nothing).then_some(check.time),
+    detail: &'a str = &check.detail,
 });
 
 object!(Cost<'a> of (audience: &Audience, linked: u64, others: (u64, &'a [String])) {
@@ -49,6 +60,7 @@ object!(Rule<'a> of (rule: &'a rules::Rule) {
     finding: &'a str = rule.finding(),
     active: bool = rule.hold.is_none(),
     held_back: Option<HeldBack<'a>> = rule.hold.map(HeldBack::of),
+    checked: Option<Time> = rule.checked,
 });
 
 object!(HeldBack<'a> of (hold: Hold) {

@@ -31,6 +31,7 @@ object!(Verification<'a> of (result: &'a inspect::Verification, moves: &Moves<'a
     landings: Landings = result.landings,
     rows: &'a [Checked] = &result.rows,
     undecided: &'a [crate::inspect::Undecided] = &result.undecided,
+    unmapped: &'a [String] = &result.unmapped,
     forgotten: Vec<Broken<'a>> =
         result.forgotten.iter().map(|page| Broken::of(page, moves)).collect(),
 });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::dead::{self, Moves};
-use super::fixes::{Fix, HeldBack, Outage, Rule, Twin};
+use super::fixes::{Check, Fix, HeldBack, Outage, Rule, Twin};
 use super::object::{SCHEMA, object};
 use crate::agent::Purpose;
 use crate::findings::{self, NoticeKind, SpikeCause, Topic, Verdict};
@@ -19,6 +19,9 @@ object!(Report<'a> of (report: &'a Contents, found: &'a findings::Findings, move
     input: Input<'a> = Input::of(&found.input),
     fixes: Vec<Fix<'a>> = report.advice.fixes.iter().map(Fix::of).collect(),
     rules: Vec<Rule<'a>> = report.advice.rules.iter().map(Rule::of).collect(),
+    already_fixed: Vec<Check<'a>> = (found.checks.iter().flat_map(|checks| checks.fixed()))
+        .map(|(url, finding, check)| Check::of(url, finding, check))
+        .collect(),
     variants: Vec<Variant<'a>> = found.variants.iter().map(Variant::of).collect(),
     twins: Vec<Twin<'a>> = found.twins.iter().map(Twin::of).collect(),
     broken: Vec<dead::Broken<'a>> =

@@ -2,7 +2,7 @@
 
 use super::fixes::verb;
 use super::notices;
-use crate::findings::{Confidence, TwinKind};
+use crate::findings::{Confidence, Said, TwinKind};
 use crate::fixes::{Fix, Item, What};
 use crate::normalize::Difference;
 use crate::rules::{Hold, Rule};
@@ -32,6 +32,7 @@ pub fn advice(fix: &Fix) -> String {
         What::MissingFiles { .. } => format!("Restore {0}, or stop loading {0}.", verb(fix.items.len(), "it", "them")),
         What::Host { to, .. } => match wide_rule.and_then(Rule::objection) {
             Some(objection) => format!("Keep one, such as {to}, but check before you send the rest there: {objection}."),
+            None if fix.checked().next().is_some() => format!("Keep one. Redirect the rest to {to}."),
             None => format!("Keep one. Redirect the rest to {to}, unless rel=canonical says otherwise."),
         },
         What::Duplicate(Difference::IndexFile) => {
@@ -39,6 +40,8 @@ pub fn advice(fix: &Fix) -> String {
         }
         What::Duplicate(_) => for_forms(&fix.items, "Redirect each to the page's own URL, with a 301."),
         What::Twins(TwinKind::Stub) => for_forms(&fix.items, "Answer 301 instead, which search engines trust more."),
+        What::Twins(_) if fix.items.iter().all(is_confirmed) => for_forms(&fix.items, "Redirect each to its twin, or set rel=canonical."),
+        What::Tagged if fix.checked().next().is_some() => "Give these pages a rel=canonical without the parameters. Do not redirect: that loses the tags.".into(),
         What::Twins(_) => "Check that each pair is one page. Then redirect, or set rel=canonical.".into(),
         What::Tagged => "Check that these pages have rel=canonical, which logs cannot see. Do not redirect: that loses the tags.".into(),
         What::Notice(kind) => notices::advice(*kind).into(),
@@ -49,6 +52,10 @@ pub fn advice(fix: &Fix) -> String {
     };
     let has_own_links = fix.what.is_about_dead_pages() && fix.cost.linked > 0;
     advice + if has_own_links { " Mend your own links too." } else { "" }
+}
+
+fn is_confirmed(item: &Item) -> bool {
+    item.check.as_ref().is_some_and(|check| check.said == Said::Confirms)
 }
 
 fn for_page(page: &Item) -> String {

@@ -2,7 +2,7 @@
 
 pub use super::advice::{advice, is_undecided};
 use super::notices;
-use crate::findings::{Confidence, TwinKind};
+use crate::findings::{Confidence, Said, TwinKind};
 use crate::fixes::{Cost, Fix, Item, What};
 use crate::normalize::Difference;
 use crate::words::{count, number, some_of, span};
@@ -155,7 +155,28 @@ pub fn objection(item: &Item) -> Option<String> {
 pub fn detail(item: &Item) -> String {
     let saved = item.is_line.then(|| format!("this line saves {}", count(item.hits, "hit")));
     let verdict = objection(item).or(saved);
-    Vec::from_iter(item.detail.clone().into_iter().chain(verdict)).join("; ")
+    // The site's word on where a redirect leads takes the place of the logs'.
+    let is_answered = item.check.as_ref().is_some_and(|check| check.said != Said::Nothing);
+    let logged = item.detail.clone().filter(|detail| !(is_answered && detail.starts_with("->")));
+    Vec::from_iter(logged.into_iter().chain(answer(item)).chain(verdict)).join("; ")
+}
+
+/// What the site itself said of one URL.
+pub fn answer(item: &Item) -> Option<String> {
+    item.check.as_ref().map(|check| match check.said {
+        Said::Nothing => check.detail.clone(),
+        _ => format!("on the site: {}", check.detail),
+    })
+}
+
+/// `None` unless the site was asked.
+pub fn checked(fix: &Fix) -> Option<String> {
+    let (checked, all) = (fix.checked().count(), fix.items.len());
+    fix.is_asked.then(|| match fix.checked().max().map(|time| time.short()) {
+        None => "not checked on the site".to_owned(),
+        Some(time) if checked == all => format!("checked on the site, {time} UTC"),
+        Some(time) => format!("{checked} of {} checked on the site, {time} UTC", count(all, "URL")),
+    })
 }
 
 /// The first line of a mail.

@@ -1,0 +1,98 @@
+//! The one server that may be asked, and the ways in which it may not answer.
+
+use crate::model::Seconds;
+
+pub trait Server: Sync {
+    /// One GET, which follows no redirect. `host` replaces the `Host` header, and not the address.
+    fn get(&self, target: &str, host: Option<&str>) -> Result<Response, Unreached>;
+    /// How many threads may call `get`.
+    fn at_once(&self) -> usize;
+    fn now(&self) -> Seconds;
+    /// Is told how many more things are planned, and how many more are done.
+    fn progress(&self, planned: usize, done: usize);
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Response {
+    pub status: u16,
+    /// The names are in lower case.
+    pub headers: Vec<(String, String)>,
+    /// Only the start of a long one.
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    /// `None` if it comes from the site, and not from a guard before it.
+    pub fn wall(&self) -> Option<Unreached> {
+        /// The headers with which Cloudflare, AWS and Vercel mark a challenge.
+        const CHALLENGES: [&str; 3] = ["cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated"];
+        let is_challenge = CHALLENGES.iter().any(|name| self.headers(name).next().is_some());
+        let login = matches!(self.status, 401 | 407).then_some(Unreached::Login);
+        is_challenge.then_some(Unreached::Challenge).or(login)
+    }
+
+    pub fn headers<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.headers.iter().filter(move |(own, _)| own == name).map(|(_, value)| &**value)
+    }
+}
+
+/// Why nothing is known of a URL. None of these says that it is broken.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unreached {
+    Timeout,
+    Tls(String),
+    Connection(String),
+    Login,
+    Challenge,
+    /// It kept answering with this status.
+    Busy(u16),
+    /// It wants a pause of so many seconds.
+    Pause(u64),
+    /// The flag whose limit was reached.
+    Limit(&'static str),
+    /// It sends the very same URL to this scheme and host.
+    OtherOrigin(String),
+    /// What the URL looks like.
+    LeftOut(&'static str),
+    DryRun,
+}
+
+impl Unreached {
+    pub fn in_words(&self) -> String {
+        match self {
+            Unreached::Timeout => "the server did not answer in time".into(),
+            Unreached::Tls(cause) => format!("TLS failed ({cause})"),
+            Unreached::Connection(cause) => format!("the connection failed ({cause})"),
+            Unreached::Login => "the server wants a login".into(),
+            Unreached::Challenge => "a firewall or a bot challenge is in the way".into(),
+            Unreached::Busy(status) => format!("the server kept answering {status}"),
+            Unreached::Pause(seconds) => {
+                format!("the server answered that it needs a pause of {seconds} seconds")
+            }
+            Unreached::Limit(flag) => format!("the limit of {flag} was reached"),
+            Unreached::OtherOrigin(origin) => format!("the server sends the same URL to {origin}"),
+            Unreached::LeftOut(kind) => format!("it looks like {kind}"),
+            Unreached::DryRun => "this is a dry run".into(),
+        }
+    }
+
+    pub fn hint(&self) -> Option<&'static str> {
+        Some(match self {
+            Unreached::Timeout => "--timeout gives it longer",
+            Unreached::Tls(_) => "for a private CA or a self-signed certificate, pass --ca",
+            Unreached::Login => "pass --user, or a cookie or token with --header",
+            Unreached::Challenge => {
+                "let the agent slugwatch through, or reach the origin with --connect-to"
+            }
+            Unreached::Busy(_) | Unreached::Pause(_) => "try later, or with a lower --rate",
+            Unreached::OtherOrigin(_) => "give that address to --against",
+            _ => return None,
+        })
+    }
+
+    /// The detail of a row.
+    pub fn as_detail(&self) -> String {
+        let lead = if matches!(self, Unreached::LeftOut(_)) { "not asked" } else { "not reached" };
+        format!("{lead}: {}", self.in_words())
+    }
+}

@@ -1,0 +1,235 @@
+//! `--against`: from its flags to the one server that may be asked.
+
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use clap::Args;
+use percent_encoding::percent_decode_str;
+use slugwatch::internals::analysis::Analyzer;
+use slugwatch::internals::ask::{Origin, Site};
+use slugwatch::internals::config::{Config, Span};
+use slugwatch::internals::error::{Result, fail};
+use slugwatch::internals::normalize::parts::host_name;
+use slugwatch::internals::safe::printable;
+use ureq::http::{HeaderMap, HeaderName, HeaderValue, header};
+use url::{Position, Url};
+
+use super::http::{Connection, Limits, Remote};
+use super::logs::Run;
+use super::{Failure, Status, console};
+
+const RATE: f64 = 10.0;
+const CONCURRENCY: u32 = 4;
+const MAX_CONCURRENCY: u32 = 64;
+const MAX_REQUESTS: u64 = 100_000;
+const MAX_TIME: Span = Span(2 * 3600);
+const TIMEOUT: Span = Span(10);
+
+#[derive(Args, Default)]
+#[command(about = None, long_about = None, next_help_heading = "Asking the site")]
+pub struct AgainstArgs {
+    /// Ask this one server too, such as https://staging.example.com
+    #[arg(long, value_name = "URL")]
+    pub against: Option<String>,
+    /// List what would be asked first, and ask nothing
+    #[arg(long, requires = "against")]
+    pub dry_run: bool,
+    /// For basic authentication; or set SLUGWATCH_USER
+    #[arg(long, value_name = "NAME:PASSWORD", requires = "against", allow_hyphen_values = true)]
+    user: Option<String>,
+    /// Send this too, such as 'Cookie: a=b'; repeatable; or set SLUGWATCH_HEADER, one a line
+    #[arg(long, value_name = "HEADER", requires = "against")]
+    header: Vec<String>,
+    /// Trust the certificates in this PEM file, in place of the public ones
+    #[arg(long, value_name = "FILE", requires = "against")]
+    ca: Option<PathBuf>,
+    /// Connect there, and still send the URL's host name
+    #[arg(long, value_name = "HOST[:PORT]", requires = "against")]
+    connect_to: Option<String>,
+    /// Requests a second, at most [default: 10]
+    #[arg(long, value_name = "N", requires = "against")]
+    rate: Option<f64>,
+    /// Requests at once, at most [default: 4]
+    #[arg(long, value_name = "N", requires = "against")]
+    concurrency: Option<NonZeroU32>,
+    /// Requests in all, at most [default: 100000]
+    #[arg(long, value_name = "N", requires = "against")]
+    max_requests: Option<NonZeroU64>,
+    /// Stop asking after this long [default: 2h]
+    #[arg(long, value_name = "SPAN", requires = "against")]
+    max_time: Option<Span>,
+    /// Give up on a request after this long [default: 10s]
+    #[arg(long, value_name = "SPAN", requires = "against")]
+    timeout: Option<Span>,
+}
+
+/// The server, ready to be asked.
+pub struct Against {
+    remote: Remote,
+    origin: Origin,
+}
+
+/// What was learnt, and what was not.
+pub struct Asked<T> {
+    pub value: T,
+    pub warnings: Vec<String>,
+    pub is_incomplete: bool,
+}
+
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+fn duration(span: Span) -> Duration {
+    Duration::from_secs(span.0.max(1) as u64)
+}
+
+/// No error quotes the text, which may hold a password.
+pub fn web_address(text: &str, flag: &str) -> Result<Url> {
+    let text = text.trim();
+    let whole = if text.contains("://") { text.to_owned() } else { format!("https://{text}") };
+    let url = Url::parse(&whole).map_err(|error| fail(format!("{flag}: {error}")))?;
+    match url.scheme() {
+        "http" | "https" => Ok(url),
+        _ => Err(fail(format!("{flag}: the URL must start with https:// or http://"))),
+    }
+}
+
+impl AgainstArgs {
+    /// `None` without the flag. Nothing is connected to yet.
+    pub fn prepare(&self, config: &Config, quiet: bool) -> Result<Option<Against>> {
+        let Some(text) = &self.against else { return Ok(None) };
+        let (given, own) = (web_address(text, "--against")?, &config.against);
+        if &given[Position::BeforePath..] != "/" {
+            return Err(fail(
+                "--against takes only a scheme, a host and a port; leave out the path",
+            ));
+        }
+        let origin =
+            format!("{}://{}", given.scheme(), &given[Position::BeforeHost..Position::AfterPort]);
+        let url = web_address(&origin, "--against")?;
+        let address = self.address(&url, config)?;
+        let headers = self.headers(&given, config)?;
+        let named = headers.get(header::HOST).map(|host| host_name(host.as_bytes()));
+
+        let rate = self.rate.or(own.rate).unwrap_or(RATE);
+        let at_once = self.concurrency.or(own.concurrency).map_or(CONCURRENCY, u32::from);
+        if !(0.01..=1e6).contains(&rate) {
+            return Err(fail("--rate: expected at least 0.01 requests a second"));
+        } else if at_once > MAX_CONCURRENCY {
+            return Err(fail(format!("--concurrency: the limit is {MAX_CONCURRENCY}")));
+        }
+        let limits = Limits {
+            gap: Duration::from_secs_f64(1.0 / rate),
+            requests: self.max_requests.or(own.max_requests).map_or(MAX_REQUESTS, u64::from),
+            time: duration(self.max_time.or(own.max_time).unwrap_or(MAX_TIME)),
+        };
+        let connection = Connection {
+            address: address.as_str().parse().map_err(|_| fail("--against: it is no valid URL"))?,
+            ca: self.ca.as_deref().or(own.ca.as_deref()),
+            timeout: duration(self.timeout.or(own.timeout).unwrap_or(TIMEOUT)),
+            at_once: at_once as usize,
+        };
+        let bar = console::asking_bar(quiet);
+        let remote =
+            Remote::new(connection.agent()?, origin, headers, (at_once as usize, limits), bar);
+        let port = address.port_or_known_default().unwrap_or_default();
+        Ok(Some(Against {
+            remote: if self.dry_run { remote.dry() } else { remote },
+            origin: Origin { url, port, hosts: Vec::from_iter(named) },
+        }))
+    }
+
+    /// Where to connect to. With no port of its own, it has the URL's.
+    fn address(&self, url: &Url, config: &Config) -> Result<Url> {
+        let Some(to) = self.connect_to.as_ref().or(config.against.connect_to.as_ref()) else {
+            return Ok(url.clone());
+        };
+        let has_port = to.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+        let port = url.port().filter(|_| !has_port).map(|port| format!(":{port}"));
+        let address = Url::parse(&format!("{}://{to}{}", url.scheme(), port.unwrap_or_default()));
+        address.ok().filter(|it| it.path() == "/").ok_or_else(|| {
+            fail("--connect-to: expected a host or an address, such as 192.0.2.7 or [::1]:8443")
+        })
+    }
+
+    fn headers(&self, url: &Url, config: &Config) -> Result<HeaderMap> {
+        let own = &config.against;
+        let in_url = Some(&url[Position::BeforeUsername..Position::AfterPassword])
+            .filter(|user| !user.is_empty())
+            .map(|user| percent_decode_str(user).decode_utf8_lossy().into_owned());
+        let user = (self.user.clone().or(in_url).or(variable("SLUGWATCH_USER"))).or(own
+            .user
+            .lines()
+            .next()
+            .map(String::from));
+        if user.as_ref().is_some_and(|user| !user.contains(':')) {
+            return Err(fail("--user: expected NAME:PASSWORD"));
+        }
+        let login = user.map(|user| format!("Authorization: Basic {}", STANDARD.encode(user)));
+        let of_variable = variable("SLUGWATCH_HEADER").unwrap_or_default();
+        // A later one takes the place of an earlier one with its name.
+        let lines = (["Accept-Encoding: gzip"].into_iter().chain(own.header.lines()))
+            .chain(of_variable.lines().filter(|line| !line.trim().is_empty()))
+            .chain(login.as_deref())
+            .chain(self.header.iter().map(|line| &**line));
+        let mut headers = HeaderMap::new();
+        for line in lines {
+            let parsed = line.split_once(':').and_then(|(name, value)| {
+                name.trim().parse::<HeaderName>().ok().zip(value.trim().parse::<HeaderValue>().ok())
+            });
+            let (name, value) = parsed.ok_or(fail("--header: expected NAME: VALUE, in ASCII"))?;
+            headers.insert(name, value);
+        }
+        Ok(headers)
+    }
+}
+
+impl Against {
+    /// `hosts` are more names of the site, beside those of `--host`.
+    pub fn ask<T: Send>(
+        &self,
+        analyzer: &Analyzer,
+        hosts: impl IntoIterator<Item = String>,
+        work: impl FnOnce(&Site) -> Result<T> + Send,
+    ) -> Result<Asked<T>> {
+        let mut origin = self.origin.clone();
+        origin.hosts.extend(hosts.into_iter().chain(analyzer.filter.sites.iter().cloned()));
+        let asked = analyzer.judge(|options| {
+            let site = Site::new(&self.remote, origin, options);
+            let value = work(&site)?;
+            Ok(Asked { value, warnings: site.warnings(), is_incomplete: site.is_incomplete() })
+        });
+        self.remote.bar.finish_and_clear();
+        asked
+    }
+
+    /// Asks about the to-do list, and makes it again by the answers.
+    pub fn amend(&self, run: &mut Run) -> Result<()> {
+        let Run { analyzer, report, .. } = run;
+        let hosts = self.origin.hosts.iter().map(|it| &**it).chain(self.origin.url.host_str());
+        let site = analyzer.site_at(hosts, &report.findings)?;
+        let name = report.findings.size_of(&site).name;
+        let asked = self.ask(analyzer, [name], |it| Ok(analyzer.check(report, &site, it)))?;
+        analyzer.amend(report, asked.value);
+        report.warnings.extend(asked.warnings);
+        Ok(())
+    }
+
+    /// Ends a dry run.
+    pub fn print_questions(&self) -> Result<Status, Failure> {
+        let urls = self.remote.listed();
+        console::to_stdout(|out| {
+            urls.iter().try_for_each(|it| writeln!(out, "{}", printable(it)))
+        })?;
+        console::complain(
+            "note",
+            "nothing was asked. A real run also follows redirects on the site, and asks for a \
+             made-up URL beside each target",
+        );
+        Ok(Status::Done)
+    }
+}

@@ -1,0 +1,9 @@
+//! The only code that opens a connection.
+
+mod client;
+mod pace;
+mod server;
+
+pub use client::Connection;
+pub use pace::Limits;
+pub use server::Remote;
