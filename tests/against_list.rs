@@ -109,6 +109,32 @@ fn what_the_site_has_mended_leaves_the_list_and_a_dead_target_is_held_back() {
 }
 
 #[test]
+fn a_redirect_that_may_lead_nowhere_is_not_a_fix() {
+    let server = serve(|it| match it.path() {
+        "/blog/url-tips" => Some(redirect(301, "http://localhost:3000/blog/url-design")),
+        "/shop/gift-cards" => Some(redirect(301, "/index.php")),
+        "/tutorials/first-steps" => Some(redirect(302, "/contact")),
+        "/tutorials/log-rotation" => Some(reply(403, "", "")),
+        "/books/emma/" => Some(redirect(301, "/books/dune")),
+        _ => None,
+    });
+    let report = asked(&site(), &server);
+    assert_eq!(report["already_fixed"], serde_json::json!([]));
+    assert_eq!(state(&report, "/tutorials/log-rotation"), "matches-working-url");
+}
+
+#[test]
+fn a_file_of_rules_keeps_those_that_are_at_work() {
+    let server = serve(|it| Some(redirect(301, MOVES.iter().find(|row| row.0 == it.path())?.1?)));
+    let command =
+        format!("redirects --server nginx --exact log --rate 1000 --against {}", server.url());
+    let file = site().run(&command).expect(0).out;
+    for (old, _) in &MOVES[..5] {
+        assert!(file.contains(&format!("\nlocation = \"{old}\"")), "{old}: {file}");
+    }
+}
+
+#[test]
 fn a_site_that_is_not_reached_changes_nothing() {
     let (folder, server) = (site(), Mock::new(|_| reply(401, "", "")));
     let (before, after) = (folder.findings("log"), asked(&folder, &server));
@@ -141,6 +167,7 @@ fn a_second_host_is_settled_by_a_canonical_that_names_the_first() {
 fn map_takes_the_titles_from_the_site_and_a_table_is_checked() {
     let server = serve(|it| match it.path() {
         "/p/17" => Some(page("Winter pruning of apple trees", "")),
+        "/plans" => Some(redirect(301, "/pricing")),
         "/p/18" => Some(page("Opening hours and parking", "")),
         _ => None,
     });
@@ -151,10 +178,11 @@ fn map_takes_the_titles_from_the_site_and_a_table_is_checked() {
             "url,title\n/a/1,Winter pruning of apple trees\n/a/2,Opening hours and parking",
         )
         .write("new.txt", "/p/17\n/p/18\n")
-        .write("map.csv", "/a,/p/17\n/b,/old/gone\n");
+        .write("map.csv", "/a,/p/17\n/b,/old/gone\n/pricing,/plans\n/w/*,/old/none\n");
     let map = |more: &str| folder.run(&format!("map --old old.csv --new new.txt {more}")).out;
     assert!(!map("").contains("/a/1,/p/17") && map(&against).contains("/a/1,/p/17"));
     let rules = folder.run(&format!("redirects --server nginx --from map.csv {against}")).out;
-    let active = Vec::from_iter(rules.lines().filter(|line| line.starts_with("location")));
+    let active =
+        Vec::from_iter(rules.lines().filter(|line| line.contains("301") && !line.starts_with('#')));
     assert!(matches!(active[..], [only] if only.contains("/p/17")), "{rules}");
 }

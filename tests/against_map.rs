@@ -139,6 +139,43 @@ fn patterns_are_tried_on_the_old_sites_list_and_what_no_row_covers_is_named() {
 }
 
 #[test]
+fn a_soft_404_is_known_by_its_title_and_a_page_is_never_failed_for_its_template() {
+    let count = AtomicUsize::new(0);
+    let teasers = Mock::new(move |it| match it.path() {
+        "/" | "/old" => migrated(it),
+        _ => page("Nicht gefunden", &format!("<p>teaser{}", count.fetch_add(1, Ordering::Relaxed))),
+    });
+    let one_title = Mock::new(|it| {
+        let menu = String::from_iter((0..300).map(|at| format!("word{at} ")));
+        let text = if it.path() == "/new" { "Opening hours" } else { "Sorry" };
+        if it.path() == "/old" { migrated(it) } else { page("Shop", &format!("<p>{menu}{text}")) }
+    });
+    let with_query = Mock::new(migrated);
+    for (site, map, outcome) in [
+        (teasers, ONE_ROW, "target-dead"),
+        (one_title, ONE_ROW, "unconfirmed"),
+        (with_query, "/old?b=1&a=2,/new?a=2&b=1\n", "ok"),
+    ] {
+        assert_eq!(verify(map, &site.url(), "").json()["rows"][0]["outcome"], outcome);
+    }
+}
+
+#[test]
+fn a_move_to_another_domain_is_asked_under_the_old_name() {
+    let site = Mock::new(|it| match it.header("host") {
+        Some("old.test") => redirect(301, &format!("http://new.test{}", it.target)),
+        _ => migrated(it),
+    });
+    let flags = format!("--connect-to 127.0.0.1:{}", site.port);
+    let result =
+        verify("http://old.test/new,http://new.test/new\n", "http://new.test", &flags).json();
+    assert_eq!(
+        (&result["rows"][0]["outcome"], &result["rows"][0]["detail"]),
+        (&"ok".into(), &"".into())
+    );
+}
+
+#[test]
 fn credentials_come_from_anywhere_and_are_never_printed() {
     let site = Mock::new(|it| match (it.header("authorization"), it.header("x-key")) {
         (Some("Basic YW5uYTpzM2NyZXQ="), Some("s3cret")) => migrated(it),
@@ -175,10 +212,16 @@ fn credentials_come_from_anywhere_and_are_never_printed() {
 
 #[test]
 fn a_dry_run_asks_nothing_and_actions_are_never_asked() {
-    let site = Mock::new(migrated);
-    let map = "/old,/new\n/account/logout,/new\n/old?token=abc,/new\n";
+    let site = Mock::new(|it| match it.path() {
+        "/bye" => redirect(301, "/wp-login.php?action=logout"),
+        _ => migrated(it),
+    });
+    let map = "/old,/new\n/account/logout,/new\n/old?token=abc,/new\n/bye,/new\n";
     let url = site.url();
-    assert_eq!(verify(map, &url, "--dry-run").expect(0).out, format!("{url}/\n{url}/old\n"));
+    assert_eq!(
+        verify(map, &url, "--dry-run").expect(0).out,
+        format!("{url}/\n{url}/old\n{url}/bye\n")
+    );
     assert_eq!(site.targets(), [""; 0]);
     let result = verify(map, &url, "").expect(0).json();
     assert_eq!(row(&result, "/account/logout")["detail"], "not asked: it looks like an action");
@@ -236,7 +279,9 @@ fn a_wall_decides_nothing() {
     is_not_reached(&Mock::new(|_| reply(403, "", "")), firewall);
     is_not_reached(&Mock::new(|_| reply(503, "cf-mitigated: challenge\r\n", "")), firewall);
     let secure = Mock::new(|it| redirect(301, &format!("https://127.0.0.1{}", it.target)));
-    is_not_reached(&secure, "the server sends the same URL to https://127.0.0.1");
+    is_not_reached(&secure, "the server sends its visitors on to https://127.0.0.1");
+    let front = Mock::new(|_| redirect(302, "https://sso.example.test/start"));
+    is_not_reached(&front, "the server sends its visitors on to https://sso.example.test");
 }
 
 #[test]

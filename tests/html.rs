@@ -191,8 +191,10 @@ fn the_story_is_told_by_the_logs_or_by_a_map() {
         assert!(page.contains(figure), "{figure}");
     }
     let page = folder.run("verify map.csv --format html log").expect(1).out;
-    let headline = "<h1>The map has 2 rows: 1 fixed, 1 failed.</h1>";
-    for part in [headline, "1</b> failed", "sortable fails", "not redirected", "The loss is over"] {
+    let headline = "<h1>The map has 2 rows: 1 failed, 1 not confirmed.</h1>";
+    for part in
+        [headline, "1</b> failed", "sortable fails", "not redirected", "not every row is fixed"]
+    {
         assert!(page.contains(part), "{part}");
     }
     // The download has the row's visits from search engines.

@@ -12,7 +12,6 @@ pub use public::{AnalyzeOptions, analyze};
 pub use warnings::{losses, no_requests};
 
 use crate::agent::Ranges;
-use crate::ask::{self, Site};
 use crate::config::{self, Config};
 use crate::crawl::{self, Choice, Crawl, Question};
 use crate::error::{About, ErrorKind, Result, fail};
@@ -274,10 +273,6 @@ impl Analyzer {
         named.or(main).cloned().ok_or_else(|| {
             fail("--against is one server, and the logs have several sites; pick one with --host")
         })
-    }
-
-    pub fn check(&self, report: &Contents, name: &Option<String>, site: &Site) -> Checks {
-        ask::check_list(&report.findings, &report.advice, name, site)
     }
 
     /// Makes the list again, with what the site has said.

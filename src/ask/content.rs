@@ -9,11 +9,11 @@ use super::server::Response;
 use crate::normalize::escapes::readable;
 
 /// A page is compared by the words with the smallest hashes, which are a fair sample of all.
-const SAMPLE: usize = 256;
+const SAMPLE: usize = 512;
 /// Two requests for one page differ in a date or a teaser, and share this much of their words.
 const MIN_SHARED: f64 = 0.9;
 /// With scripts and fewer words than this, a page is drawn in the browser.
-const MAX_SHELL_WORDS: usize = 20;
+const MAX_SHELL_WORDS: usize = 100;
 const MAX_TITLE: usize = 300;
 /// Any other element ends the head.
 const IN_HEAD: &str = "html head title meta link script style base noscript template";
@@ -28,6 +28,13 @@ pub struct Content {
     has_scripts: bool,
     /// Sorted.
     sample: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Likeness {
+    Same,
+    Near,
+    Different,
 }
 
 fn hash(value: impl Hash) -> u32 {
@@ -125,18 +132,23 @@ impl Content {
     }
 
     pub fn says_not_found(&self) -> bool {
-        let lead = self.title.split(['|', ':', '-', '–', '—', '·']).next().unwrap_or_default();
-        let lead = Vec::from_iter(words(lead)).join(" ");
-        NOT_FOUND.contains(&lead.strip_prefix("404 ").unwrap_or(&lead))
+        let title = self.title.replace(" - ", "|");
+        title.split(['|', '–', '—', '·']).any(|part| {
+            let part = Vec::from_iter(words(part)).join(" ");
+            NOT_FOUND.contains(&part.strip_prefix("404 ").unwrap_or(&part))
+        })
     }
 
     pub fn is_shell(&self) -> bool {
         self.has_scripts && self.sample.len() < MAX_SHELL_WORDS
     }
 
-    /// Whether the two are one page. The words of `echoed` do not count: an error page may
-    /// quote the URL that was asked for.
     pub fn is_like(&self, other: &Content, echoed: &[&str]) -> bool {
+        self.likeness(other, echoed) != Likeness::Different
+    }
+
+    /// The words of `echoed` do not count: an error page may quote the URL that was asked for.
+    pub fn likeness(&self, other: &Content, echoed: &[&str]) -> Likeness {
         let echoed = BTreeSet::from_iter(
             echoed.iter().flat_map(|url| Vec::from_iter(words(&readable(url)).map(hash))),
         );
@@ -151,7 +163,11 @@ impl Content {
         };
         let (own, theirs) = (sample(self), sample(other));
         let (shared, all) = (own.intersection(&theirs).count(), own.union(&theirs).count());
-        title(self) == title(other) && shared as f64 >= MIN_SHARED * all as f64
+        match title(self) == title(other) {
+            true if shared == all => Likeness::Same,
+            true if shared as f64 >= MIN_SHARED * all as f64 => Likeness::Near,
+            _ => Likeness::Different,
+        }
     }
 }
 
@@ -191,7 +207,7 @@ mod tests {
     #[test]
     fn an_error_page_is_known_by_its_title_and_an_article_about_one_is_not() {
         let says = |title| content(&format!("<title>{title}</title>"), &[]).says_not_found();
-        assert!(["404 Not Found", "Page not found – Shop", "404 | Shop"].into_iter().all(says));
-        assert!(!["404 pages that delight", "Lost and not found"].into_iter().any(says));
+        assert!(["404 Not Found", "Page not found – Shop", "Shop - 404"].into_iter().all(says));
+        assert!(!["404 pages that delight", "Error 404: what it means"].into_iter().any(says));
     }
 }

@@ -8,8 +8,8 @@ use super::server::Unreached;
 use super::site::{Site, Visit, target_of};
 use super::target::Target;
 use crate::findings::{
-    Check, Checks, Confidence, DeadPage, Findings, Form, NoticeKind, Said, Successor, Twin,
-    TwinKind, Variant, is_stop_word, split_ending,
+    Check, Checks, Confidence, DeadPage, Findings, Form, NoticeKind, Purpose, Said, Successor,
+    Twin, TwinKind, Variant, is_stop_word, split_ending,
 };
 use crate::fixes::{Advice, What};
 use crate::model::Answer;
@@ -44,6 +44,7 @@ pub fn check_list(
     findings: &Findings,
     advice: &Advice,
     name: &Option<String>,
+    purpose: Purpose,
     site: &Site,
 ) -> Checks {
     let subjects = subjects(findings);
@@ -67,7 +68,7 @@ pub fn check_list(
     });
     let questions = Vec::from_iter(questions.filter(|it| seen.insert(std::ptr::from_ref(*it))));
 
-    let mut checks = Checks::new(site.time());
+    let mut checks = Checks::new(site.time(), purpose);
     let replies = site.each(&questions, |question| {
         let reply = match question.subject {
             Subject::Dead(page) => of_dead(page, site),
@@ -116,23 +117,25 @@ fn told(visit: &Visit) -> String {
     }
 }
 
-/// Whether whoever asks gets a page that is meant for them.
-fn works(visit: &Visit, site: &Site) -> Result<bool, Unreached> {
-    let is_sent_home = visit.end().target == "/" && visit.hops.len() > 1;
-    let is_page = matches!(site.end_of(visit)?, Target::Page | Target::OtherSite);
-    Ok(is_page && !is_sent_home && !site.ends_like_any(visit))
-}
-
 fn of_dead(page: &DeadPage, site: &Site) -> Reply {
     let successor = page.successor.as_ref().filter(|new| !new.is_hunch);
     let old = site.visit(&page.path, Stranger);
     let new = successor.map(|new| site.try_target(&new.path, Stranger));
     let old = old?;
-    if works(&old, site)? || old.status() == GONE && !page.is_retired {
+    let is_for_now = old.hops[0].answer() == Answer::Temporary;
+    if site.works(&old)? && !is_for_now {
+        let is_by_rule = successor.is_some_and(|new| site.are_one(&old.end().target, &new.path));
+        return Ok((if is_by_rule { Said::Installed } else { Said::Fixed }, told(&old)));
+    } else if old.status() == GONE && !page.is_retired {
         return Ok((Said::Fixed, told(&old)));
+    } else if Answer::of(old.status()) == Answer::Forbidden
+        || old.leaves_to.is_some()
+        || site.ends_at_login(&old)
+    {
+        return Ok((Said::Objects(Hold::MatchesWorkingUrl), told(&old)));
     }
     let detail = match old.end().answer() {
-        Answer::Live => format!("{}, as it would for any URL", told(&old)),
+        Answer::Live if !is_for_now => format!("{}, as it would for any URL", told(&old)),
         _ => told(&old),
     };
     let said = match successor.zip(new.transpose()?) {
@@ -194,7 +197,7 @@ fn of_origin(kept: &Form, form: &Form, site: &Site) -> Reply {
     let is_absolute = hop.reply.content.canonical().is_some_and(|link| link.contains("//"));
     Ok(match (hop.answer(), site.canonical_of(&hop).filter(|_| is_absolute)) {
         (Answer::Moved, _) if location.as_ref().is_some_and(is_kept) => {
-            (Said::Fixed, format!("{host} redirects"))
+            (Said::Installed, format!("{host} redirects"))
         }
         (Answer::Live, Some(url)) if is_kept(&url) => {
             (Said::Fixed, format!("rel=canonical names {url}"))
@@ -220,11 +223,9 @@ fn of_pair(url: &str, keep: &str, site: &Site) -> Reply {
     let (own, kept) = (site.visit(url, Stranger), site.try_target(keep, Stranger));
     let (own, kept) = (own?, kept?);
     let first = &own.hops[0];
-    if first.answer() == Answer::Moved && site.end_of(&own)? == Target::Page {
-        let is_there = site.spelling(&own.end().target) == site.spelling(keep);
-        if is_there || works(&own, site)? {
-            return Ok((Said::Fixed, told(&own)));
-        }
+    let is_sent_there = first.answer() == Answer::Moved && site.are_one(&own.end().target, keep);
+    if is_sent_there && site.end_of(&own)? == Target::Page {
+        return Ok((Said::Installed, told(&own)));
     }
     let kept = match kept {
         Err(hold) => return Ok((Said::Objects(hold), told(&own))),
@@ -252,7 +253,6 @@ fn of_pair(url: &str, keep: &str, site: &Site) -> Reply {
         Answer::Live | Answer::Gone if site.other_canonical(kept.end()).is_some() => {
             (Said::Objects(Hold::OtherCanonical), told(&own))
         }
-        Answer::Live if first.reply.content.is_shell() => (Said::StillSo, told(&own)),
         Answer::Live => (Said::Confirms, "same content, and no rel=canonical settles it".into()),
         Answer::Gone => (Said::Confirms, told(&own)),
         _ => (Said::StillSo, told(&own)),
@@ -277,6 +277,6 @@ fn is_mended_by(kind: NoticeKind) -> Option<fn(&Visit) -> bool> {
 
 fn of_fault(kind: NoticeKind, url: &str, site: &Site) -> Reply {
     let visit = site.visit(&site.spelling(&Address::parse(url.as_bytes()).target), Stranger)?;
-    let is_mended = is_mended_by(kind).is_some_and(|test| test(&visit)) && works(&visit, site)?;
+    let is_mended = is_mended_by(kind).is_some_and(|test| test(&visit)) && site.works(&visit)?;
     Ok((if is_mended { Said::Fixed } else { Said::StillSo }, told(&visit)))
 }

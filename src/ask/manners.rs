@@ -4,12 +4,14 @@ use super::server::Unreached;
 use crate::evidence::known::Known;
 use crate::mask::secrets;
 use crate::normalize::escapes::readable;
-use crate::normalize::parts::split_query;
+use crate::normalize::parts::{path_of, split_query};
 
 /// A whole segment, or a parameter's name or value, with only its letters.
-const ACTIONS: &str = "logout logoff signout delete destroy remove removeitem unsubscribe cancel \
-    confirm approve activate deactivate vote addtocart addtobasket addtowishlist cron wpcron install \
-    uninstall purge flush clearcache";
+const ACTIONS: &str = "logout logoff signout delete destroy removeitem unsubscribe addtocart \
+    addtobasket addtowishlist cron wpcron clearcache";
+/// These may also name a page of a manual, which the owner would know.
+const VERBS: &str =
+    "remove cancel confirm approve activate deactivate vote install uninstall purge flush";
 /// A parameter with one of these names says what to do, whatever its value.
 const COMMANDS: &str = "action do cmd command exec op task";
 /// No page has these in its URL, and attacks do.
@@ -26,13 +28,13 @@ pub enum Author {
 }
 
 pub fn may_ask(target: &str, author: Author, known: &Known) -> Result<(), Unreached> {
-    let (path, query) = split_query(target);
+    let path = path_of(target);
     // The owner's paths may well have long ids.
     let private = match author {
         Author::Owner => &target[path.len()..],
         Author::Stranger => target,
     };
-    if is_action(&readable(path), query.unwrap_or_default()) {
+    if is_action(target, author) {
         Err(Unreached::LeftOut("an action"))
     } else if secrets(private) != private || target.contains("=*") {
         Err(Unreached::LeftOut("it holds a secret"))
@@ -49,13 +51,19 @@ fn is_among(list: &str, text: &str) -> bool {
     list.split(' ').any(|word| word == letters)
 }
 
-fn is_action(path: &str, query: &str) -> bool {
+pub fn is_action(target: &str, author: Author) -> bool {
+    let (path, query) = split_query(target);
+    let is_verb = |word: &str| is_among(ACTIONS, word) || is_among(VERBS, word);
     let is_command = |pair: &str| {
         let pair = readable(pair);
         let (name, value) = pair.split_once('=').unwrap_or((&pair, ""));
-        is_among(COMMANDS, name) || is_among(ACTIONS, name) || is_among(ACTIONS, value)
+        is_among(COMMANDS, name) || is_verb(name) || is_verb(value)
     };
-    path.split('/').any(|segment| is_among(ACTIONS, segment)) || query.split('&').any(is_command)
+    let names_one = |segment: &str| match author {
+        Author::Owner => is_among(ACTIONS, segment),
+        Author::Stranger => is_verb(segment),
+    };
+    readable(path).split('/').any(names_one) || query.unwrap_or_default().split('&').any(is_command)
 }
 
 fn is_probe(target: &str, known: &Known) -> bool {
@@ -86,5 +94,5 @@ fn actions_secrets_and_probes_are_left_out() {
     for url in ["/.env", "/a/%252e%252e/b", "/p?id=1%27+or+1", "/?x=${jndi:a}", "/a%0d%0ab", id] {
         assert!(!asks(url, Author::Stranger), "{url}");
     }
-    assert!(asks(id, Author::Owner));
+    assert!(asks(id, Author::Owner) && asks("/docs/install/", Author::Owner));
 }

@@ -50,7 +50,7 @@ pub enum Unreached {
     Pause(u64),
     /// The flag whose limit was reached.
     Limit(&'static str),
-    /// It sends the very same URL to this scheme and host.
+    /// It sends the very same URL, or every URL, to this scheme and host.
     OtherOrigin(String),
     /// What the URL looks like.
     LeftOut(&'static str),
@@ -70,7 +70,9 @@ impl Unreached {
                 format!("the server answered that it needs a pause of {seconds} seconds")
             }
             Unreached::Limit(flag) => format!("the limit of {flag} was reached"),
-            Unreached::OtherOrigin(origin) => format!("the server sends the same URL to {origin}"),
+            Unreached::OtherOrigin(origin) => {
+                format!("the server sends its visitors on to {origin}")
+            }
             Unreached::LeftOut(kind) => format!("it looks like {kind}"),
             Unreached::DryRun => "this is a dry run".into(),
         }
@@ -79,8 +81,15 @@ impl Unreached {
     pub fn hint(&self) -> Option<&'static str> {
         Some(match self {
             Unreached::Timeout => "--timeout gives it longer",
-            Unreached::Tls(_) => "for a private CA or a self-signed certificate, pass --ca",
-            Unreached::Login => "pass --user, or a cookie or token with --header",
+            Unreached::Tls(cause) if cause.contains("CaUsedAsEndEntity") => {
+                "the server's own certificate is marked as a CA's; make it again with openssl's \
+                 -addext basicConstraints=CA:FALSE, and pass it with --ca"
+            }
+            Unreached::Tls(cause) if !cause.contains("certificate") => {
+                "if the server has no TLS, start the URL with http://"
+            }
+            Unreached::Tls(_) => "check the host name; for a private CA, pass --ca",
+            Unreached::Login => "check --user, or send a cookie or a token with --header",
             Unreached::Challenge => {
                 "let the agent slugwatch through, or reach the origin with --connect-to"
             }

@@ -8,13 +8,14 @@ use hashbrown::HashMap;
 use url::{Position, Url};
 
 use super::content::Content;
-use super::manners::{Author, may_ask};
+use super::manners::{Author, is_action, may_ask};
 use super::server::{Response, Server, Unreached};
 use crate::evidence::Options;
+use crate::mask::secrets;
 use crate::model::{Answer, Time};
 use crate::normalize::parts::path_of;
-use crate::normalize::{Address, Differences, escapes};
-use crate::words::count;
+use crate::normalize::{Address, Difference, Differences, escapes};
+use crate::words::{count, some_of};
 
 /// Googlebot gives up after as many.
 const MAX_HOPS: usize = 10;
@@ -109,6 +110,13 @@ impl<'a> Site<'a> {
         escapes::encode(&self.options.rules.run(target, Differences::TAGS).0)
     }
 
+    /// Whether two targets differ only in tags, or in the order of their parameters.
+    pub fn are_one(&self, one: &str, other: &str) -> bool {
+        let order = Differences::of(&[Difference::ParamOrder]);
+        let sorted = |target| self.options.rules.run(&self.spelling(target), order).0;
+        sorted(one) == sorted(other)
+    }
+
     pub fn has_host(&self, host: &str) -> bool {
         let rules = self.options.rules;
         let hosts = self.origin.hosts.iter().map(|it| &**it).chain(self.origin.url.host_str());
@@ -184,23 +192,31 @@ impl<'a> Site<'a> {
 
     /// For a URL that only serves as a comparison, so nobody misses its answer.
     pub fn follow(&self, target: &str) -> Result<Visit, Unreached> {
+        self.follow_from(None, target)
+    }
+
+    /// The first request is made under `host`, if there is one.
+    fn follow_from(&self, mut host: Option<&str>, target: &str) -> Result<Visit, Unreached> {
+        let own_from = usize::from(host.is_some());
         let mut visit = Visit { hops: Vec::new(), leaves_to: None, loops: false };
         let mut target = escapes::encode(target);
         loop {
-            let reply = self.get(&target, None)?;
+            let reply = self.get(&target, host.take())?;
             visit.hops.push(Hop { target: target.clone(), reply: reply.clone() });
             let Some(url) = &reply.location else { return Ok(visit) };
             if !self.has(url) {
                 return Ok(Visit { leaves_to: Some(url.clone()), ..visit });
             }
             let next = target_of(url);
-            if next == target && !self.is_asked_as(url) {
+            let own = &visit.hops[own_from..];
+            if next == target && !own.is_empty() && !self.is_asked_as(url) {
                 return Err(Unreached::OtherOrigin(url[..Position::BeforePath].to_owned()));
-            } else if visit.hops.len() > MAX_HOPS || visit.hops.iter().any(|it| it.target == next) {
+            } else if visit.hops.len() > MAX_HOPS || own.iter().any(|it| it.target == next) {
                 visit.hops.push(Hop { target: next, reply });
                 return Ok(Visit { loops: true, ..visit });
+            } else if is_action(&next, Author::Owner) {
+                return Err(Unreached::LeftOut("an action"));
             }
-            may_ask(path_of(&next), Author::Owner, self.options.known)?;
             target = next;
         }
     }
@@ -219,6 +235,23 @@ impl<'a> Site<'a> {
         visit.inspect_err(|cause| self.missed(target, cause))
     }
 
+    /// For a URL that is meant to lead to another host. It is asked under its own, `host`.
+    pub fn visit_moved(
+        &self,
+        host: &str,
+        target: &str,
+        author: Author,
+    ) -> Result<Visit, Unreached> {
+        let rules = self.options.rules;
+        let is_asked_as =
+            self.origin.url.host_str().is_some_and(|it| rules.site(it) == rules.site(host));
+        may_ask(target, author, self.options.known)
+            .and_then(|()| {
+                self.follow_from((!host.is_empty() && !is_asked_as).then_some(host), target)
+            })
+            .inspect_err(|cause| self.missed(target, cause))
+    }
+
     /// The one reply that the server gives under another of the site's names, and where it leads.
     pub fn reply_as(&self, host: &str, target: &str) -> Result<(Hop, Option<Url>), Unreached> {
         let target = escapes::encode(target);
@@ -229,15 +262,15 @@ impl<'a> Site<'a> {
     }
 
     /// Where a URL redirects to, if it does.
-    pub fn first_hop(&self, target: &str) -> Result<Option<Url>, Unreached> {
-        Ok(self.get(&escapes::encode(target), None)?.location.clone())
+    pub fn first_hop(&self, host: Option<&str>, target: &str) -> Result<Option<Url>, Unreached> {
+        Ok(self.get(&escapes::encode(target), host)?.location.clone())
     }
 
     pub fn missed(&self, target: &str, cause: &Unreached) {
         locked(&self.unreached).entry(cause.clone()).or_default().insert(target.to_owned());
     }
 
-    /// A 403 or a login page is a wall if the home page is behind it too.
+    /// A 403, a login page or another host is a wall if the home page is behind it too.
     fn wall_before(&self, visit: &Visit) -> Option<Unreached> {
         let is_forbidden = |visit: &Visit| visit.end().answer() == Answer::Forbidden;
         let is_at_login = |visit: &Visit| match &visit.leaves_to {
@@ -263,7 +296,10 @@ impl<'a> Site<'a> {
             let other = self.made_up_beside("/").ok();
             (is_one_page && other.is_none_or(|it| is_at_login(&it))).then_some(Unreached::Login)
         } else {
-            None
+            let origin =
+                |visit: &Visit| Some(visit.leaves_to.as_ref()?[..Position::BeforePath].to_owned());
+            let own = origin(visit)?;
+            (origin(&self.home()?)? == own).then_some(Unreached::OtherOrigin(own))
         }
     }
 
@@ -274,10 +310,7 @@ impl<'a> Site<'a> {
         let stem = path.strip_suffix('/').filter(|stem| !stem.is_empty()).unwrap_or(path);
         let (folder, name) = stem.rsplit_once('/').unwrap_or_default();
         let ending = name.rfind('.').map_or("", |at| &name[at..]);
-        match target.rsplit_once('=').filter(|_| path != target) {
-            Some((start, _)) => self.follow(&format!("{start}={NAME}")),
-            None => self.follow(&format!("{folder}/{NAME}{ending}{}", &path[stem.len()..])),
-        }
+        self.follow(&format!("{folder}/{NAME}{ending}{}", &path[stem.len()..]))
     }
 
     /// Whether some URL that should have been asked was not reached.
@@ -287,11 +320,17 @@ impl<'a> Site<'a> {
 
     /// One for each cause.
     pub fn warnings(&self) -> Vec<String> {
+        const NAMED: usize = 3;
         let warning = |(cause, urls): (&Unreached, &BTreeSet<String>)| {
-            let (urls, hint) = (count(urls.len(), "URL"), cause.hint());
-            let hint = hint.map(|hint| format!("\n  hint: {hint}")).unwrap_or_default();
+            let more = match (cause, cause.hint()) {
+                (_, Some(hint)) => format!("\n  hint: {hint}"),
+                (Unreached::LeftOut(_), _) => {
+                    format!("\n  {}", secrets(&some_of(&Vec::from_iter(urls), NAMED)))
+                }
+                _ => String::new(),
+            };
             let origin = &self.origin.url[..Position::BeforePath];
-            format!("{origin}: {urls} {}{hint}", cause.as_detail())
+            format!("{origin}: {} {}{more}", count(urls.len(), "URL"), cause.as_detail())
         };
         locked(&self.unreached).iter().map(warning).collect()
     }

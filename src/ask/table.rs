@@ -3,10 +3,10 @@
 use hashbrown::HashSet;
 
 use super::manners::Author;
-use super::site::Site;
+use super::site::{Site, Visit};
 use crate::fixes::map::Map;
 use crate::normalize::Address;
-use crate::rules::{GONE, Habits, Hold, Rule, RuleSet};
+use crate::rules::{GONE, Habits, Hold, Pattern, Rule, RuleSet};
 use crate::site::Listed;
 
 fn target(url: &str) -> String {
@@ -34,16 +34,25 @@ pub fn add_titles(new: &mut [Listed], old: &[Listed], site: &Site) {
 }
 
 /// What to add to a row's reason, and what the site has against its target. `None` is no word.
-fn check(to: &str, site: &Site) -> (String, Option<Option<Hold>>) {
+/// `has_rule` says whether the new rules would send a URL on.
+fn check(to: &str, has_rule: impl Fn(&str) -> bool, site: &Site) -> (String, Option<Option<Hold>>) {
+    let comes_back = |visit: Visit| visit.hops[1..].iter().any(|hop| has_rule(&hop.target));
     match site.try_target(&target(to), Author::Owner) {
-        Ok(tried) => (format!("target checked on {}", site.time().date()), Some(tried.err())),
+        Ok(tried) => {
+            let hold =
+                tried.map_or_else(Some, |visit| comes_back(visit).then_some(Hold::TargetRedirects));
+            (format!("target checked on {}", site.time().date()), Some(hold))
+        }
         Err(cause) => (format!("target {}", cause.as_detail()), None),
     }
 }
 
 /// Holds back the rows whose new page does not work.
 pub fn check_map(map: &mut Map, site: &Site) {
-    let checks = site.each(&map.rows, |row| row.new.as_ref().map(|new| check(&new.path, site)));
+    let olds: HashSet<&str> = map.rows.iter().map(|row| &*row.old).collect();
+    let is_old = |url: &str| olds.contains(url);
+    let checks = site.each(&map.rows, |row| Some(check(&row.new.as_ref()?.path, is_old, site)));
+    drop(olds);
     for (row, check) in map.rows.iter_mut().zip(checks) {
         if let Some((new, (note, objection))) = row.new.as_mut().zip(check) {
             new.evidence.push(note);
@@ -57,11 +66,13 @@ pub fn check_rules(rules: &mut [Rule], site: &Site) {
     let is_open = |rule: &Rule| rule.is_active() || rule.hold == Some(Hold::TargetUnseen);
     let set = RuleSet::of(rules, Habits::default(), is_open);
     let end = |rule: &Rule| {
-        let end = (is_open(rule) && rule.is_exact()).then(|| set.end_of(rule));
+        let has_one_target = rule.is_exact() || !rule.is_host() && !Pattern::is_meant_by(&rule.to);
+        let end = (is_open(rule) && has_one_target).then(|| set.end_of(rule));
         end.filter(|(status, _)| *status != GONE).map(|(_, to)| to)
     };
     let ends = Vec::from_iter(rules.iter().map(end));
-    let checks = site.each(&ends, |to| to.as_ref().map(|to| check(to, site)));
+    let checks =
+        site.each(&ends, |to| to.as_ref().map(|to| check(to, |url| set.get(url).is_some(), site)));
     for (rule, check) in rules.iter_mut().zip(checks) {
         let Some((note, objection)) = check else { continue };
         rule.reason =

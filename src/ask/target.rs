@@ -2,10 +2,12 @@
 
 use url::Url;
 
+use super::content::Likeness;
 use super::manners::Author;
 use super::server::Unreached;
 use super::site::{Hop, Site, Visit, target_of};
 use crate::model::Answer;
+use crate::normalize::parts::path_of;
 use crate::rules::Hold;
 
 /// What is at the end of a visit.
@@ -14,8 +16,8 @@ pub enum Target {
     Page,
     /// It answers 200, as an error page or like any URL beside it.
     Soft404,
-    /// Only scripts could tell it from a made-up URL.
-    Shell,
+    /// It may be a page, but a made-up URL looks too much like it to tell.
+    Unclear,
     Dead(u16),
     Loop,
     OtherSite,
@@ -29,23 +31,49 @@ impl Site<'_> {
             _ if visit.loops => Target::Loop,
             _ if visit.leaves_to.is_some() => Target::OtherSite,
             Answer::Live if content.says_not_found() => Target::Soft404,
-            Answer::Live if end.target == "/" => Target::Page,
+            Answer::Live if self.is_home(&end.target) => Target::Page,
             Answer::Live => {
                 let other = self.made_up_beside(&end.target);
-                let other = other.inspect_err(|cause| self.missed(&end.target, cause))?;
-                let (urls, theirs) = ([&*end.target, &other.hops[0].target], other.end());
-                // A page that made-up URLs are sent to is there, if it is nobody's successor.
-                let is_same = theirs.answer() == Answer::Live
-                    && theirs.target != end.target
-                    && content.is_like(&theirs.reply.content, &urls);
-                match (is_same, content.is_shell()) {
-                    (false, _) => Target::Page,
-                    (true, false) => Target::Soft404,
-                    (true, true) => Target::Shell,
-                }
+                self.beside(end, &other.inspect_err(|cause| self.missed(&end.target, cause))?)
             }
             _ => Target::Dead(end.reply.status),
         })
+    }
+
+    fn beside(&self, page: &Hop, made_up: &Visit) -> Target {
+        let (own, theirs) = (&page.reply.content, &made_up.end().reply.content);
+        // A page that made-up URLs are sent to is there, if it is nobody's successor.
+        if made_up.end().answer() != Answer::Live || made_up.end().target == page.target {
+            return Target::Page;
+        }
+        let is_site_wide = |home: Visit| home.end().reply.content.title == own.title;
+        let has_error_title = !own.title.is_empty()
+            && own.title == theirs.title
+            && !self.home().is_none_or(is_site_wide);
+        match own.likeness(theirs, &[&page.target, &made_up.hops[0].target]) {
+            // An error page may show other teasers each time.
+            _ if has_error_title => Target::Soft404,
+            Likeness::Same if !own.is_shell() => Target::Soft404,
+            Likeness::Same | Likeness::Near => Target::Unclear,
+            Likeness::Different => Target::Page,
+        }
+    }
+
+    fn is_home(&self, target: &str) -> bool {
+        self.options.rules.key(path_of(target)).0 == "/"
+    }
+
+    /// Whether a redirect ends at the home page or at a login, where nobody wanted to go.
+    pub fn ends_astray(&self, visit: &Visit) -> bool {
+        let [first, end] = [&visit.hops[0], visit.end()].map(|hop| &*hop.target);
+        let is_front = |url| self.options.rules.key(url).0 == "/";
+        is_front(end) && !is_front(first) || self.ends_at_login(visit)
+    }
+
+    pub fn ends_at_login(&self, visit: &Visit) -> bool {
+        visit.hops.len() > 1
+            && visit.end().reply.content.has_password_field
+            && self.options.known.is_login(&visit.end().target)
     }
 
     /// Whether a redirect ends where that of any made-up URL does.
@@ -73,14 +101,22 @@ impl Site<'_> {
         self.home().is_some_and(|home| home.end().reply.content.is_noindex)
     }
 
+    /// Whether whoever asks gets a page of this site that is meant for them.
+    pub fn works(&self, visit: &Visit) -> Result<bool, Unreached> {
+        Ok(self.end_of(visit)? == Target::Page
+            && !self.ends_astray(visit)
+            && !self.ends_like_any(visit))
+    }
+
     /// The visit to a rule's target, or why the rule must not be active.
     pub fn try_target(&self, to: &str, author: Author) -> Result<Result<Visit, Hold>, Unreached> {
         let visit = self.visit(to, author)?;
         Ok(match self.end_of(&visit)? {
             Target::Dead(_) | Target::Loop => Err(Hold::TargetDead),
-            Target::Soft404 | Target::Shell => Err(Hold::TargetIsNoPage),
+            Target::Soft404 | Target::Unclear => Err(Hold::TargetIsNoPage),
             _ if self.ends_like_any(&visit) => Err(Hold::TargetIsNoPage),
             Target::OtherSite => Err(Hold::TargetRedirects),
+            Target::Page if self.ends_astray(&visit) => Err(Hold::TargetRedirects),
             Target::Page => Ok(visit),
         })
     }

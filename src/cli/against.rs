@@ -9,9 +9,10 @@ use base64::engine::general_purpose::STANDARD;
 use clap::Args;
 use percent_encoding::percent_decode_str;
 use slugwatch::internals::analysis::Analyzer;
-use slugwatch::internals::ask::{Origin, Site};
+use slugwatch::internals::ask::{Origin, Site, check_list};
 use slugwatch::internals::config::{Config, Span};
 use slugwatch::internals::error::{Result, fail};
+use slugwatch::internals::findings::Purpose;
 use slugwatch::internals::normalize::parts::host_name;
 use slugwatch::internals::safe::printable;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, header};
@@ -208,12 +209,14 @@ impl Against {
     }
 
     /// Asks about the to-do list, and makes it again by the answers.
-    pub fn amend(&self, run: &mut Run) -> Result<()> {
+    pub fn amend(&self, run: &mut Run, purpose: Purpose) -> Result<()> {
         let Run { analyzer, report, .. } = run;
         let hosts = self.origin.hosts.iter().map(|it| &**it).chain(self.origin.url.host_str());
         let site = analyzer.site_at(hosts, &report.findings)?;
         let name = report.findings.size_of(&site).name;
-        let asked = self.ask(analyzer, [name], |it| Ok(analyzer.check(report, &site, it)))?;
+        let check =
+            |it: &Site| Ok(check_list(&report.findings, &report.advice, &site, purpose, it));
+        let asked = self.ask(analyzer, [name], check)?;
         analyzer.amend(report, asked.value);
         report.warnings.extend(asked.warnings);
         Ok(())

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use slugwatch::internals::ask::{Site, add_titles, check_map, check_rules};
 use slugwatch::internals::error::{About, Result, fail};
 use slugwatch::internals::evidence::Scope;
+use slugwatch::internals::findings::Purpose;
 use slugwatch::internals::inspect::{are_live, check_table, sent_to_no_page};
 use slugwatch::internals::normalize::Address;
 use slugwatch::internals::redirects::{self, Output, Plan};
@@ -62,7 +63,13 @@ pub fn run(args: RedirectsArgs) -> Result<Status, Failure> {
     let against = args.against.prepare(&analyzer.config, quiet)?;
     let mut run = if needs_logs { args.logs.run(analyzer)? } else { Run::without_logs(analyzer) };
     if let Some(against) = against.as_ref().filter(|_| table.is_none()) {
-        against.amend(&mut run)?;
+        against.amend(&mut run, Purpose::Rules)?;
+        let fixed = run.report.findings.checks.iter().flat_map(|checks| checks.fixed());
+        let fixed = Vec::from_iter(fixed.map(|(url, ..)| url));
+        let (urls, some) = (count(fixed.len(), "URL"), some_of(&fixed, 3));
+        let warning =
+            format!("no rule for {urls} that the site already answers in another way: {some}");
+        run.report.warnings.extend((!fixed.is_empty()).then_some(warning));
     }
     let is_dry = args.against.dry_run;
     let is_damaged = run.complain(quiet || is_dry);

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use slugwatch::internals::analysis::Depth;
 use slugwatch::internals::error::{Result, fail};
+use slugwatch::internals::findings::Purpose;
 use slugwatch::internals::fixes::News;
 use slugwatch::internals::model::Window;
 use slugwatch::internals::report::{Contents, Format, Style, Terminal};
@@ -60,7 +61,7 @@ pub fn run(args: ReportArgs) -> Result<Status, Failure> {
     let against = args.against.prepare(&analyzer.config, args.logs.input.quiet)?;
     let mut run = args.logs.run_with(analyzer, tells)?;
     if let Some(against) = &against {
-        against.amend(&mut run)?;
+        against.amend(&mut run, Purpose::List)?;
         if args.against.dry_run {
             return against.print_questions();
         }

@@ -13,11 +13,21 @@ pub enum Said {
     /// It was not reached, or not asked.
     Nothing,
     Fixed,
+    /// It is fixed by the very redirect that the logs call for.
+    Installed,
     /// The fault is still there, and the site cannot tell whether the rule for it is right.
     StillSo,
     /// The fault is still there, and the rule's target is the page for it.
     Confirms,
     Objects(Hold),
+}
+
+/// What the answers are for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    List,
+    /// A file of rules has to keep those that are at work.
+    Rules,
 }
 
 #[derive(Debug, Clone)]
@@ -33,15 +43,19 @@ pub struct Checks {
     pub time: Time,
     /// By URL, and the id of its finding.
     all: BTreeMap<(String, String), Check>,
+    purpose: Purpose,
 }
 
 impl Checks {
-    pub fn new(time: Time) -> Checks {
-        Checks { time, all: BTreeMap::new() }
+    pub fn new(time: Time, purpose: Purpose) -> Checks {
+        Checks { time, purpose, all: BTreeMap::new() }
     }
 
     /// One URL can be wrong on several hosts, and is fixed only if it is on all.
-    pub fn add(&mut self, finding: &str, url: &str, check: Check) {
+    pub fn add(&mut self, finding: &str, url: &str, mut check: Check) {
+        if check.said == Said::Installed {
+            check.said = if self.purpose == Purpose::Rules { Said::Confirms } else { Said::Fixed };
+        }
         let known = self.all.entry((url.to_owned(), finding.to_owned())).or_insert(check.clone());
         if matches!(known.said, Said::Fixed | Said::Nothing) && check.said != Said::Fixed {
             *known = check;
@@ -86,7 +100,7 @@ impl Findings {
             match (said(&page.id, &page.path), &mut page.successor) {
                 (Some(Said::Confirms), Some(new)) => {
                     if new.confidence != Confidence::High {
-                        new.evidence.push("its title has the old URL's words".into());
+                        new.evidence.push("the site bears it out".into());
                     }
                     (new.confidence, new.is_live) = (Confidence::High, true);
                 }

@@ -19,7 +19,7 @@ mod twins;
 mod variants;
 mod waste;
 
-pub use checks::{Check, Checks, Said};
+pub use checks::{Check, Checks, Purpose, Said};
 pub use dead::{Broken, DeadPage, Missing, Move, Reason, Successor};
 pub use find::find;
 pub use id::id;

@@ -122,7 +122,7 @@ fn first(holds: impl IntoIterator<Item = (bool, Hold)>) -> Option<Hold> {
 fn checked(said: Said, holds: impl IntoIterator<Item = (bool, Hold)>) -> Option<Hold> {
     match said {
         Said::Objects(hold) => Some(hold),
-        Said::Fixed => Some(Hold::AlreadyFixed),
+        Said::Fixed | Said::Installed => Some(Hold::AlreadyFixed),
         Said::Confirms => first(holds.into_iter().filter(|(_, it)| !it.is_for_lack_of_evidence())),
         Said::StillSo | Said::Nothing => first(holds),
     }

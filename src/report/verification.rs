@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::inspect::{Checked, Landings, Standing, Verification};
+use crate::inspect::{Checked, Landings, Outcome, Standing, Verification};
 use crate::words::{count, number};
 
 pub const STANDINGS: [Standing; 5] =
@@ -65,13 +65,17 @@ pub fn sentences(verification: &Verification) -> Vec<String> {
 
 fn loss(verification: &Verification) -> String {
     let loses = verification.rows.iter().filter(|row| row.outcome.loses_visits()).count();
-    let is_known = verification.with(Standing::Unknown).count() == 0;
+    let is_open = |row: &Checked| {
+        matches!(row.standing(), Standing::Fails | Standing::Unknown)
+            || row.outcome == Outcome::ToHome
+    };
+    let is_known = !verification.rows.iter().any(is_open);
     let last = verification.last_lost.map(|time| {
         format!(" The last visit from a search engine ended in a 404 on {} UTC.", time.short())
     });
     let verdict = match loses + verification.without_rule() {
         0 if is_known => "The loss is over: no old URL is known to lead to an error.".to_owned(),
-        0 => "No old URL is known to lead to an error, but not all are confirmed.".to_owned(),
+        0 => "No old URL is known to lead to an error, but not every row is fixed.".to_owned(),
         urls => {
             format!("The loss is not over: visitors get an error at {}.", count(urls, "old URL"))
         }

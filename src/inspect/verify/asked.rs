@@ -22,6 +22,7 @@ pub enum Remark {
 }
 
 /// An old URL, and what the map says of it.
+#[derive(Clone, Copy)]
 pub struct Plan<'a> {
     pub old: &'a Address,
     pub new: &'a Address,
@@ -42,7 +43,16 @@ fn found(outcome: Outcome, detail: impl Into<String>) -> Result<Found, Unreached
 
 impl Plan<'_> {
     pub fn try_on(&self, site: &Site) -> Result<Found, Unreached> {
-        let visit = site.visit(&self.old.target, self.author)?;
+        let (Plan { old, new, author, .. }, rules) = (*self, site.options.rules);
+        let is_moved = match (&*old.host, &*new.host) {
+            (_, "") => false,
+            ("", new) => !site.has_host(new),
+            (old, new) => rules.site(old) != rules.site(new),
+        };
+        let visit = match is_moved {
+            true => site.visit_moved(&old.host, &old.target, author)?,
+            false => site.visit(&old.target, author)?,
+        };
         let status = visit.status();
         match Answer::of(status) {
             _ if self.status == GONE && status == GONE => found(Outcome::Ok, ""),
@@ -64,13 +74,13 @@ impl Plan<'_> {
                 Outcome::WrongTarget,
                 format!("it should answer 410, and goes {}", visit.route()),
             ),
-            _ => self.of_redirect(&visit, site),
+            _ => self.of_redirect(&visit, is_moved, site),
         }
     }
 
-    fn of_redirect(&self, visit: &Visit, site: &Site) -> Result<Found, Unreached> {
+    fn of_redirect(&self, visit: &Visit, is_moved: bool, site: &Site) -> Result<Found, Unreached> {
         let to = site.spelling(&self.new.target);
-        let is_target = |url: &str| site.spelling(url) == to || path_of(url) == to;
+        let is_target = |url: &str| site.are_one(url, &to) || path_of(url) == to;
         let is_on_site = self.new.host.is_empty() || site.has_host(&self.new.host);
         let away = visit.leaves_to.as_ref().map(|url| Address::parse(url.as_str().as_bytes()));
         let away = away.filter(|away| is_target(&away.target));
@@ -93,8 +103,14 @@ impl Plan<'_> {
             }
             Target::Soft404 => found(
                 Outcome::TargetDead,
-                "the new URL is a soft 404: it answers 200, with what a made-up URL would get",
+                "the new URL is a soft 404: it answers 200, with an error page or as a made-up URL does",
             ),
+            _ if redirects > 1 && site.ends_at_login(visit) => {
+                found(Outcome::Unconfirmed, "it redirects as planned, to a page behind a login")
+            }
+            _ if redirects > 1 && site.ends_astray(visit) && !is_target(&visit.end().target) => {
+                found(Outcome::TargetDead, format!("the new URL is sent to the home page: {route}"))
+            }
             _ if redirects > 1 => found(Outcome::Chained, route),
             _ if is_temporary && Answer::of(self.status) != Answer::Temporary => {
                 found(Outcome::Temporary, "the redirect is temporary; answer 301 or 308")
@@ -105,15 +121,15 @@ impl Plan<'_> {
             _ if to == "/" && rules.key(&self.old.target).0 != rules.key(&to).0 => {
                 found(Outcome::ToHome, "search engines take a redirect to the home page for a 404")
             }
-            Target::Shell => found(
+            Target::Unclear => found(
                 Outcome::Unconfirmed,
-                "it redirects as planned, but only scripts could tell the new URL from a made-up one",
+                "it redirects as planned, but a made-up URL looks too much like the new one to tell",
             ),
-            Target::Page => Ok(self.with_remarks(visit, site)),
+            Target::Page => Ok(self.with_remarks(visit, is_moved, site)),
         }
     }
 
-    fn with_remarks(&self, visit: &Visit, site: &Site) -> Found {
+    fn with_remarks(&self, visit: &Visit, is_moved: bool, site: &Site) -> Found {
         let canonical = site.other_canonical(visit.end());
         let remarks = [
             site.is_noindex(visit.end())
@@ -121,18 +137,20 @@ impl Plan<'_> {
             canonical.map(|url| {
                 (Remark::OtherCanonical, format!("the new page names {url} as its canonical"))
             }),
-            self.loss_of_query(site).map(|detail| (Remark::LosesQuery, detail.to_owned())),
+            self.loss_of_query(is_moved, site)
+                .map(|detail| (Remark::LosesQuery, detail.to_owned())),
         ];
         let (remarks, details): (Vec<_>, Vec<String>) = remarks.into_iter().flatten().unzip();
         Found { outcome: Outcome::Ok, detail: details.join("; "), remarks }
     }
 
     /// A row with a query of its own says what becomes of queries.
-    fn loss_of_query(&self, site: &Site) -> Option<&'static str> {
+    fn loss_of_query(&self, is_moved: bool, site: &Site) -> Option<&'static str> {
         if self.old.target.contains('?') || self.new.target.contains('?') {
             return None;
         }
-        match site.first_hop(&format!("{}?{TAG}", self.old.target)).ok()? {
+        let host = Some(&*self.old.host).filter(|host| is_moved && !host.is_empty());
+        match site.first_hop(host, &format!("{}?{TAG}", self.old.target)).ok()? {
             Some(url) if url.query().is_some_and(|query| query.contains(TAG)) => None,
             Some(_) => Some("the redirect loses the query, and with it a campaign's tags"),
             None => Some("with a query, such as a campaign's tags, it does not redirect"),

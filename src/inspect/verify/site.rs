@@ -7,7 +7,7 @@ use super::asked::{Found, Plan};
 use super::claims::{Claim, Table};
 use super::judge::Outcome;
 use super::{Checked, Undecided, Verification, of_table};
-use crate::ask::{Author, Site, Unreached};
+use crate::ask::{Author, Site, Target, Unreached};
 use crate::model::Answer;
 use crate::normalize::Address;
 use crate::rules::GONE;
@@ -68,6 +68,12 @@ fn settle(row: &mut Checked, claim: &Claim, results: &[(&str, Result<Found, Unre
         // Only the logs can know what the old URL was before.
         (Some((_, found)), _)
             if found.outcome == Outcome::Ok && row.outcome == Outcome::WasLive => {}
+        (Some((_, found)), Some(cause))
+            if found.outcome == Outcome::Ok && !matches!(cause, Unreached::LeftOut(_)) =>
+        {
+            (row.outcome, row.detail) =
+                (Outcome::Unconfirmed, format!("some of its URLs were {}", cause.as_detail()))
+        }
         (Some((url, found)), _) => {
             let alike = answered.filter(|(_, own)| rank(own) == rank(found)).count();
             let share = format!("{alike} of its {}", count(results.len(), "URL"));
@@ -93,10 +99,15 @@ fn settle(row: &mut Checked, claim: &Claim, results: &[(&str, Result<Found, Unre
     row.failed = row.outcome.is_failure();
 }
 
-/// Whether a URL that has no rule is not found. `None` if the site does not say.
+/// Whether a URL that has no rule leads to no page. `None` if the site does not say.
 fn is_lost(target: &str, author: Author, site: &Site) -> Option<bool> {
     let visit = site.visit(target, author).ok()?;
-    Some(visit.end().answer() == Answer::Gone && visit.status() != GONE)
+    match site.end_of(&visit).ok()? {
+        Target::Dead(status) => Some(status != GONE && Answer::of(status) != Answer::Forbidden),
+        Target::Soft404 | Target::Loop => Some(true),
+        Target::Page => Some(site.ends_astray(&visit) && !site.ends_at_login(&visit)),
+        Target::Unclear | Target::OtherSite => None,
+    }
 }
 
 /// Asks for the broken pages and the listed URLs that no row covers.
