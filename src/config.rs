@@ -12,6 +12,7 @@ use crate::fixes::Kind;
 use crate::model::{DAY, HOUR, Seconds};
 use crate::normalize::Policy;
 use crate::source::{SplitBy, read_text};
+use crate::words::some_of;
 
 /// What `slugwatch init` writes.
 pub const TEMPLATE: &str = include_str!("config.toml");
@@ -39,6 +40,13 @@ pub struct Config {
     pub normalize: Policy,
     pub known_paths: KnownPaths,
     pub against: Against,
+    pub webhook: Secrets,
+    pub exec: Option<String>,
+    /// Only a site has these.
+    #[serde(skip)]
+    pub logs: Vec<PathBuf>,
+    /// Each is a name, its logs, and any of the keys above.
+    pub site: Vec<toml::Table>,
 }
 
 /// The table `[against]`. It has no URL, so that nothing is asked without the flag.
@@ -96,18 +104,82 @@ pub fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
 
 impl Config {
     /// Paths in the file are relative to its folder, since cron starts somewhere else.
-    pub fn read(path: &Path) -> Result<Config> {
-        let mut config: Config = parse(&read_text(path)?).about(path.display())?;
+    pub fn read(path: &Path, site: Option<&str>) -> Result<Config> {
+        let text = read_text(path)?;
+        let mut config: Config = parse(&text).about(path.display())?;
+        if let Some(name) = site {
+            config = config.of_site(name, parse(&text)?).about(path.display())?;
+        }
         let folder = path.parent().unwrap_or(Path::new(""));
-        let Config { sitemap, robots, crawler_ranges, state, against, .. } = &mut config;
+        let Config { sitemap, robots, crawler_ranges, state, against, logs, .. } = &mut config;
         sitemap
             .iter_mut()
             .chain(robots)
             .chain(crawler_ranges)
             .chain(state)
+            .chain(logs)
             .chain(&mut against.ca)
             .for_each(|path| *path = folder.join(&*path));
         Ok(config)
+    }
+
+    pub fn site_names(path: &Path) -> Result<Vec<String>> {
+        Config::read(path, None)?.names().about(path.display())
+    }
+
+    /// A name becomes the name of files, so it has to be plain, and differ in more than its case.
+    fn names(&self) -> Result<Vec<String>> {
+        let mut names: Vec<String> = Vec::new();
+        for site in &self.site {
+            let name = site.get("name").and_then(toml::Value::as_str).unwrap_or_default();
+            let is_plain = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+            let is_taken = names
+                .iter()
+                .map(|it| &**it)
+                .chain(["index"])
+                .any(|it| it.eq_ignore_ascii_case(name));
+            if !is_plain || is_taken {
+                return Err(fail(format!(
+                    "site {}: it needs a name of its own, of letters, digits, dots and hyphens, and not \"index\"",
+                    names.len() + 1
+                )));
+            }
+            names.push(name.to_owned());
+        }
+        match (names.is_empty(), &self.state) {
+            (true, _) => Err(fail("it has no [[site]]")),
+            (_, Some(_)) => {
+                Err(fail("each site needs a state of its own; move the key into its [[site]]"))
+            }
+            _ => Ok(names),
+        }
+    }
+
+    /// `keys` are those of the whole file. The site's take their place, one by one.
+    fn of_site(&self, name: &str, mut keys: toml::Table) -> Result<Config> {
+        let names = self.names()?;
+        let at = names.iter().position(|own| own == name);
+        let at = at.ok_or_else(|| {
+            fail(format!("no site is named {name:?}; it has {}", some_of(&names, 10)))
+        })?;
+        let mut own = self.site[at].clone();
+        let logs = own.remove("logs").and_then(|logs| match logs {
+            toml::Value::String(one) => Some(vec![one.into()]),
+            list => list.try_into::<Vec<PathBuf>>().ok().filter(|it| !it.is_empty()),
+        });
+        let logs = logs.ok_or_else(|| fail(format!("{name}: it needs logs = [\"PATH\"]")))?;
+        own.remove("name");
+        keys.insert("state".into(), format!("{name}.db").into());
+        for (key, value) in own {
+            match (keys.get_mut(&key), value) {
+                (Some(toml::Value::Table(shared)), toml::Value::Table(own)) => shared.extend(own),
+                (_, value) => _ = keys.insert(key, value),
+            }
+        }
+        let config: Config =
+            keys.try_into().map_err(|it| fail(format!("{name}: {}", it.message())))?;
+        Ok(Config { logs, ..config })
     }
 }
 

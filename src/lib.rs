@@ -74,6 +74,8 @@ mod state;
 #[cfg(feature = "analyzer")]
 mod tally;
 #[cfg(feature = "analyzer")]
+mod watch;
+#[cfg(feature = "analyzer")]
 mod words;
 
 #[cfg(feature = "analyzer")]
@@ -93,5 +95,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(agent analysis ask config crawl error evidence findings fixes format inspect mask model normalize redirects replace report rules safe scan site source state tally words);
+    expose!(agent analysis ask config crawl error evidence findings fixes format inspect mask model normalize redirects replace report rules safe scan site source state tally watch words);
 }

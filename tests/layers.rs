@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 const ORDER: &str = "seeded error simd normalize slug model words safe rules replace source format mask site \
-    agent tally scan state evidence findings fixes ask crawl inspect redirects config report analysis";
+    agent tally scan state evidence findings fixes watch ask crawl inspect redirects config report analysis";
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());

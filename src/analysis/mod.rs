@@ -1,5 +1,6 @@
 //! From inputs to a report: the stages, put together.
 
+mod follow;
 mod nightly;
 mod public;
 mod warnings;
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 
 use globset::GlobSet;
 
+pub use follow::Follower;
 pub use public::{AnalyzeOptions, analyze};
 pub use warnings::{losses, no_requests};
 
@@ -234,6 +236,7 @@ impl Analyzer {
             sitemap: &self.sitemap,
             robots: self.robots.as_ref(),
             memory: self.memory(),
+            is_watching: false,
         };
         self.pool.install(|| work(&options))
     }

@@ -21,6 +21,13 @@ const CORRUPT: &str = "the compressed data is damaged, so any line may be garble
 
 type Progress<'a> = &'a (dyn Fn(u64) + Sync);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Storing {
+    Requests,
+    /// Only how far each log has been read.
+    Positions,
+}
+
 /// All is counted, since a later run may ask for something else.
 fn everything(window: Window) -> Filter {
     Filter { window, sites: Vec::new(), assets: true }
@@ -35,16 +42,11 @@ impl Analyzer {
         now: Seconds,
         progress: Progress,
     ) -> Result<Evidence> {
-        let settings = Settings {
-            policy: &self.config.normalize,
-            split_by: self.config.split_by,
-            timezone: self.config.timezone.as_deref(),
-            keep_days: self.config.keep_days.map(u32::from),
-            now,
-        };
         let (files, notes) = match inputs.is_empty() {
             true => Default::default(),
-            false => self.add(inputs, state, &settings, progress)?,
+            false => self
+                .add(inputs, state, Storing::Requests, now, progress)
+                .map(|it| (it.files, it.notes))?,
         };
         let filter = Filter { window: self.filter.window.in_whole_days(), ..self.filter.clone() };
         let mut tally = self.tally();
@@ -53,19 +55,30 @@ impl Analyzer {
         Ok(Evidence { tally, files, notes })
     }
 
-    fn add(
+    /// Returns what was new.
+    pub(super) fn add(
         &self,
         mut inputs: Vec<Input>,
         state: &State,
-        settings: &Settings,
+        storing: Storing,
+        now: Seconds,
         progress: Progress,
-    ) -> Result<(Vec<Outcome>, Notes)> {
+    ) -> Result<Evidence> {
+        let settings = &Settings {
+            policy: &self.config.normalize,
+            split_by: self.config.split_by,
+            timezone: self.config.timezone.as_deref(),
+            keep_days: self.config.keep_days.map(u32::from),
+            now,
+        };
         let pipes = inputs.iter_mut().filter(|it| it.named && !it.regular && it.error.is_none());
         let _spools = pipes.map(Input::spool).collect::<Result<Vec<_>>>()?;
         let cutoff = state.begin_run(settings)?;
         let known = Vec::from_iter(state.logs()?.into_iter().map(|log| log.known));
         let mut plans = self.pool.install(|| source::plan(&inputs, &known));
-        self.restore(&inputs, &plans, state, cutoff)?;
+        if storing == Storing::Requests {
+            self.restore(&inputs, &plans, state, cutoff)?;
+        }
 
         let logs = state.logs()?;
         let opening = |(input, plan): (&Input, &Plan)| match input.regular
@@ -77,7 +90,10 @@ impl Analyzer {
         let openings: Vec<_> =
             self.pool.install(|| inputs.par_iter().zip(&plans).map(opening).collect());
         let resume_from = self.find_changed(&inputs, &openings, &logs, &mut plans);
-        let filter = &everything(Window::default());
+        let filter = &match storing {
+            Storing::Requests => everything(Window::default()),
+            Storing::Positions => self.filter.clone(),
+        };
         let mut new = self.scan(&inputs, &plans, Some(&resume_from), filter, progress)?;
         if self.refuse(&inputs, &new.files, &resume_from, &mut plans) {
             drop(new);
@@ -92,13 +108,14 @@ impl Analyzer {
             outcome: &new.files[at],
             opening: &openings[at],
         };
-        let notes = state.record(
-            &new.tally,
-            &logs,
-            &Vec::from_iter((0..inputs.len()).map(reading)),
-            settings,
-        )?;
-        Ok((new.files, notes))
+        let readings = Vec::from_iter((0..inputs.len()).map(reading));
+        let notes = match storing {
+            Storing::Requests => state.record(&new.tally, &logs, &readings, settings)?,
+            Storing::Positions => {
+                state.record_positions(&logs, &readings).map(|()| Notes::default())?
+            }
+        };
+        Ok(Evidence { notes, ..new })
     }
 
     /// Reads again the days of known logs that were deleted, and are now to be kept.

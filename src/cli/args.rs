@@ -12,11 +12,13 @@ use slugwatch::internals::report::Format;
 use slugwatch::internals::source::SplitBy;
 
 use super::against::AgainstArgs;
+use super::deliver::DeliveryArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   A pipe:       zcat -f access.log* | slugwatch
   A directory:  slugwatch /var/log/nginx -o report.html
+  As it comes:  slugwatch watch --state state.db /var/log/nginx
   From cron:    slugwatch --state state.db --new-only /var/log/nginx
 
 Exit status:
@@ -48,6 +50,10 @@ pub enum Command {
     Redirects(RedirectsArgs),
     /// Check a table of old and new URLs against the logs, or the site
     Verify(VerifyArgs),
+    /// Follow logs as they grow, and alert when pages break
+    Watch(WatchArgs),
+    /// Write the report of each site in a config, and an overview
+    Sites(SitesArgs),
     /// Combine the state files of several servers or shards
     Merge(MergeArgs),
     /// Print the canonical form of each URL
@@ -56,7 +62,7 @@ pub enum Command {
     Slugify(SlugifyArgs),
     /// Audit the style of URLs
     Lint(LintArgs),
-    /// Write a commented config, and print a line for cron or Task Scheduler
+    /// Write a commented config, and print how to run it from cron, systemd or Task Scheduler
     Init(InitArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -64,7 +70,7 @@ pub enum Command {
     Man,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct ReportArgs {
     /// The report's format [default: text]
     #[arg(long, value_name = "FORMAT")]
@@ -87,9 +93,11 @@ pub struct ReportArgs {
     pub logs: LogArgs,
     #[command(flatten)]
     pub against: AgainstArgs,
+    #[command(flatten)]
+    pub delivery: DeliveryArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct RowArgs {
     /// Rows in each section
     #[arg(long, value_name = "N", overrides_with = "all")]
@@ -172,6 +180,9 @@ pub struct PolicyArgs {
     /// A TOML file with settings; `slugwatch init` writes one
     #[arg(long, value_name = "FILE", help_heading = "What is one page")]
     pub config: Option<PathBuf>,
+    /// Take the logs and the settings of this site in the config
+    #[arg(long, value_name = "NAME", requires = "config", help_heading = "What is one page")]
+    pub site: Option<String>,
     /// Paths whose letter case matters, such as '/s/*'; repeatable
     #[arg(long, value_name = "GLOB", help_heading = "What is one page")]
     pub case_sensitive: Vec<String>,
@@ -322,6 +333,35 @@ pub struct VerifyArgs {
 }
 
 #[derive(Args)]
+pub struct WatchArgs {
+    /// With json, each alert is one line
+    #[arg(long, default_value = "text")]
+    pub format: TextOrJson,
+    #[command(flatten)]
+    pub logs: LogArgs,
+    #[command(flatten)]
+    pub delivery: DeliveryArgs,
+}
+
+#[derive(Args)]
+pub struct SitesArgs {
+    /// A TOML file with a [[site]] table for each
+    #[arg(long, value_name = "FILE")]
+    pub config: PathBuf,
+    /// The folder for NAME.html and index.html
+    #[arg(short, long, value_name = "FOLDER")]
+    pub output: PathBuf,
+    /// Print and deliver each site's news, in place of the overview
+    #[arg(long, conflicts_with = "format")]
+    pub new_only: bool,
+    #[arg(long, default_value = "text")]
+    pub format: TextOrJson,
+    /// No progress bar, and no warnings on standard error
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+#[derive(Args)]
 pub struct MergeArgs {
     /// The state to write; it may be one of the inputs
     #[arg(short, long, value_name = "OUT")]
@@ -395,4 +435,7 @@ pub struct InitArgs {
     /// Where to write the config
     #[arg(default_value = "slugwatch.toml")]
     pub file: PathBuf,
+    /// Print only the systemd unit that runs watch with this config
+    #[arg(long)]
+    pub systemd: bool,
 }

@@ -1,5 +1,6 @@
 //! The terminal, standard error, and output files.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
@@ -58,7 +59,17 @@ pub fn to_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>
 pub fn complain(label: &str, message: &str) {
     let lines: Vec<String> = message.trim_end().split('\n').map(safe::printable).collect();
     // With standard error gone, there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{label}: {}", lines.join("\n"));
+    let _ = SUBJECT.with_borrow(|it| writeln!(io::stderr(), "{label}: {it}{}", lines.join("\n")));
+}
+
+thread_local!(static SUBJECT: RefCell<String> = RefCell::default());
+
+/// Each complaint of `work` names the site that it is about.
+pub fn about<T>(site: &str, work: impl FnOnce() -> T) -> T {
+    SUBJECT.set(format!("{site}: "));
+    let result = work();
+    SUBJECT.take();
+    result
 }
 
 /// Its message is the number of requests.

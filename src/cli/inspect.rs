@@ -103,6 +103,7 @@ pub fn verify(args: VerifyArgs) -> Result<Status, Failure> {
             let style = Style {
                 rows: args.rows.rows(run.analyzer.config.top),
                 is_news: false,
+                site: None,
                 terminal: Terminal::default(),
                 inputs: "",
                 rules: &run.analyzer.rules,

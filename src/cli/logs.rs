@@ -23,7 +23,8 @@ pub fn now() -> Seconds {
 impl PolicyArgs {
     /// The config file, with these flags on top.
     pub fn config(&self) -> Result<Config> {
-        let mut config = self.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
+        let config = self.config.as_deref().map(|path| Config::read(path, self.site.as_deref()));
+        let mut config = config.transpose()?.unwrap_or_default();
         let policy = &mut config.normalize;
         policy.case_sensitive.extend_from_slice(&self.case_sensitive);
         policy.drop_params.extend_from_slice(&self.drop_param);
@@ -51,23 +52,25 @@ impl InputArgs {
         } else if self.paths.is_empty() && !has_state && std::io::stdin().is_terminal() {
             return Err(fail(format!("no log given\n\n{}", Cli::command().render_help())));
         }
-        Ok(if self.paths.is_empty() && !has_state { vec!["-".into()] } else { self.expanded() })
+        Ok(if self.paths.is_empty() && !has_state {
+            vec!["-".into()]
+        } else {
+            expanded(&self.paths)
+        })
     }
+}
 
-    /// The shells of Windows leave `u_ex*.log` to the program. What matches nothing stays, to be
-    /// reported as missing.
-    fn expanded(&self) -> Vec<PathBuf> {
-        let options = glob::MatchOptions { case_sensitive: !cfg!(windows), ..Default::default() };
-        let matches = |path: &PathBuf| {
-            let pattern =
-                path.to_str().filter(|text| text.contains(['*', '?']) && !path.exists())?;
-            let found = glob::glob_with(pattern, options).ok()?;
-            let found =
-                found.map(|it| it.unwrap_or_else(|unreadable| unreadable.path().to_owned()));
-            Some(Vec::from_iter(found)).filter(|found| !found.is_empty())
-        };
-        self.paths.iter().flat_map(|path| matches(path).unwrap_or(vec![path.clone()])).collect()
-    }
+/// The shells of Windows leave `u_ex*.log` to the program. What matches nothing stays, to be
+/// reported as missing.
+fn expanded(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let options = glob::MatchOptions { case_sensitive: !cfg!(windows), ..Default::default() };
+    let matches = |path: &PathBuf| {
+        let pattern = path.to_str().filter(|text| text.contains(['*', '?']) && !path.exists())?;
+        let found = glob::glob_with(pattern, options).ok()?;
+        let found = found.map(|it| it.unwrap_or_else(|unreadable| unreadable.path().to_owned()));
+        Some(Vec::from_iter(found)).filter(|found| !found.is_empty())
+    };
+    paths.iter().flat_map(|path| matches(path).unwrap_or(vec![path.clone()])).collect()
 }
 
 /// An analysis that has been run.
@@ -112,13 +115,21 @@ impl LogArgs {
         Analyzer::new(config, window)
     }
 
+    /// Those that were named, or else those of the config's site.
+    pub fn paths(&self, config: &Config, has_state: bool) -> Result<Vec<PathBuf>> {
+        match self.input.paths.is_empty() && !config.logs.is_empty() {
+            true => Ok(expanded(&config.logs)),
+            false => self.input.paths(has_state),
+        }
+    }
+
     pub fn run(&self, analyzer: Analyzer) -> Result<Run, Failure> {
         self.run_with(analyzer, false)
     }
 
     /// With `tells`, the state stays open, to be told what has been printed.
     pub fn run_with(&self, analyzer: Analyzer, tells: bool) -> Result<Run, Failure> {
-        let paths = self.input.paths(analyzer.config.state.is_some())?;
+        let paths = self.paths(&analyzer.config, analyzer.config.state.is_some())?;
         let access = match (paths.is_empty(), tells) {
             (true, false) => Access::Read,
             (true, true) => Access::Change,
@@ -147,7 +158,7 @@ impl LogArgs {
 
     /// Whether logs were named. Otherwise a command that can do without does not wait for a pipe.
     pub fn has_logs(&self) -> bool {
-        !self.input.paths.is_empty() || self.state.is_some()
+        !self.input.paths.is_empty() || self.state.is_some() || self.policy.site.is_some()
     }
 
     /// Refuses to write over a log, the state or one of `lists`.
@@ -157,7 +168,12 @@ impl LogArgs {
             path.is_file() && path.canonicalize().is_ok_and(|path| path == output)
         };
         let state = self.state.clone().or(self.policy.config()?.state);
-        match self.input.expanded().iter().chain(&state).chain(lists.iter().copied()).find(is_it) {
+        match expanded(&self.input.paths)
+            .iter()
+            .chain(&state)
+            .chain(lists.iter().copied())
+            .find(is_it)
+        {
             Some(input) => {
                 Err(fail(format!("{}: it is an input, and would be overwritten", input.display())))
             }
@@ -174,8 +190,9 @@ impl LogArgs {
                 value.and_then(|value| Some(value.to_possible_value()?.get_name().into())),
             )
         }
-        let options: [(&str, Vec<String>); 16] = [
+        let options: [(&str, Vec<String>); 17] = [
             ("config", policy.config.iter().map(path).collect()),
+            ("site", Vec::from_iter(policy.site.clone())),
             ("state", self.state.iter().map(path).collect()),
             ("log-format", Vec::from_iter(input.log_format.clone())),
             ("timezone", Vec::from_iter(input.timezone.clone())),
@@ -197,7 +214,7 @@ impl LogArgs {
         });
         let flags = flags.chain(self.assets.then(|| "--assets".to_owned()));
         let paths = match &self.input.paths[..] {
-            _ if self.state.is_some() => None,
+            _ if self.state.is_some() || policy.site.is_some() => None,
             [only] if only.as_os_str() != "-" => Some(shell.word(&path(only))),
             _ => Some("LOGS".to_owned()),
         };

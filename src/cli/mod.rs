@@ -4,6 +4,7 @@ mod against;
 mod args;
 mod console;
 mod crawl;
+mod deliver;
 mod http;
 mod inspect;
 mod logs;
@@ -12,7 +13,9 @@ mod redirects;
 mod report;
 mod setup;
 mod shell;
+mod sites;
 mod urls;
+mod watch;
 
 use std::io;
 
@@ -80,6 +83,8 @@ pub fn run() -> Result<Status, Failure> {
         Some(Command::Verify(args)) => inspect::verify(args),
         Some(Command::Map(args)) => redirects::map(args),
         Some(Command::Redirects(args)) => redirects::run(args),
+        Some(Command::Watch(args)) => watch::run(args),
+        Some(Command::Sites(args)) => sites::run(args),
         Some(Command::Merge(args)) => {
             merge(
                 &args.output,
@@ -91,7 +96,7 @@ pub fn run() -> Result<Status, Failure> {
         Some(Command::Canon(args)) => urls::canon(args),
         Some(Command::Slugify(args)) => urls::slugify(args),
         Some(Command::Lint(args)) => urls::lint(args),
-        Some(Command::Init(args)) => setup::init(&args.file),
+        Some(Command::Init(args)) => setup::init(&args),
         Some(Command::Completions { shell }) => setup::completions(shell),
         Some(Command::Man) => setup::man(),
     }

@@ -8,11 +8,13 @@ use slugwatch::internals::error::{Result, fail};
 use slugwatch::internals::findings::Purpose;
 use slugwatch::internals::fixes::News;
 use slugwatch::internals::model::Window;
+use slugwatch::internals::report::overview::Line;
 use slugwatch::internals::report::{Contents, Format, Style, Terminal};
 use slugwatch::internals::state::State;
 use slugwatch::internals::words::span;
 
 use super::args::ReportArgs;
+use super::deliver::{Courier, Message};
 use super::logs::{Run, now};
 use super::{Failure, Status, console};
 
@@ -46,8 +48,21 @@ impl<'a> Outputs<'a> {
     }
 }
 
+/// A report that has been written.
+pub struct Made {
+    pub status: Status,
+    /// For an overview of several sites. `None` after a dry run.
+    pub line: Option<Line>,
+    _run: Run,
+}
+
 pub fn run(args: ReportArgs) -> Result<Status, Failure> {
-    let (outputs, mut analyzer) = (Outputs::new(&args)?, args.logs.analyzer()?);
+    // The process is about to end, and freeing a large tally piece by piece takes time.
+    Ok(std::mem::ManuallyDrop::new(make(&args)?).status)
+}
+
+pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
+    let (outputs, mut analyzer) = (Outputs::new(args)?, args.logs.analyzer()?);
     let mut formats = outputs.files.iter().map(|(_, format)| format).chain(&outputs.stdout);
     if formats.any(|format| *format == Format::Html) {
         analyzer.depth = Depth::Page;
@@ -55,6 +70,12 @@ pub fn run(args: ReportArgs) -> Result<Status, Failure> {
     if args.new_only && analyzer.config.state.is_none() {
         return Err(fail("--new-only needs --state, to remember what it has printed").into());
     }
+    if !args.new_only && (args.delivery.webhook.is_some() || args.delivery.exec.is_some()) {
+        return Err(
+            fail("--webhook and --exec deliver news, so they need --new-only or watch").into()
+        );
+    }
+    let courier = args.new_only.then(|| args.delivery.courier(&analyzer.config)).transpose()?;
     args.output.iter().try_for_each(|path| args.logs.protect(path, &[]))?;
     // Gauges describe the whole, and tell nobody of a finding.
     let tells = args.new_only && outputs.stdout != Some(Format::Prometheus);
@@ -63,7 +84,7 @@ pub fn run(args: ReportArgs) -> Result<Status, Failure> {
     if let Some(against) = &against {
         against.amend(&mut run, Purpose::List)?;
         if args.against.dry_run {
-            return against.print_questions();
+            return Ok(Made { status: against.print_questions()?, line: None, _run: run });
         }
     }
     let config = &run.analyzer.config;
@@ -80,6 +101,7 @@ pub fn run(args: ReportArgs) -> Result<Status, Failure> {
     let style = Style {
         rows,
         is_news: false,
+        site: None,
         terminal: Terminal::default(),
         inputs: &args.logs.as_typed(),
         rules: &run.analyzer.rules,
@@ -90,17 +112,24 @@ pub fn run(args: ReportArgs) -> Result<Status, Failure> {
     let style = Style { terminal: console::terminal(), ..style };
     let kinds = if args.fail_on.is_empty() { &config.fail_on } else { &args.fail_on };
 
+    let errors = Vec::from_iter(run.report.errors().chain(stale.clone()));
+    let site = args.logs.policy.site.as_deref();
+    let line = site.map(|_| Line::of(&run.report, errors));
     let news = match &run.state {
         Some(state) if tells => Some(keep_news(&mut run.report, state)?),
         _ => None,
     };
     let printed = outputs.stdout.filter(|_| news.as_ref().is_none_or(|it| !it.fixes.is_empty()));
-    complain(&run, &args, printed, stale.as_deref());
+    complain(&run, args, printed, stale.as_deref());
+    let style = Style { is_news: news.is_some(), site, ..style };
     if let Some(format) = printed {
-        let style = Style { is_news: news.is_some(), ..style };
         console::to_stdout(|out| run.report.write(format, &style, out))?;
     }
-    if let Some((state, news)) = run.state.as_ref().zip(news) {
+    let delivered = match (&courier, printed) {
+        (Some(courier), Some(format)) if tells => deliver(&run.report, format, &style, courier)?,
+        _ => true,
+    };
+    if let Some((state, news)) = run.state.as_ref().zip(news).filter(|_| delivered) {
         // A narrowed run does not see everything, so it cannot tell what has been mended.
         let filter = &run.analyzer.filter;
         let is_whole = filter.sites.is_empty() && filter.window == Window::default();
@@ -110,9 +139,33 @@ pub fn run(args: ReportArgs) -> Result<Status, Failure> {
     let actionable = run.report.advice.actionable(&run.report.findings);
     let fails = actionable.iter().any(|finding| kinds.iter().any(|&kind| finding.is(kind)));
     let status = Status::of(stale.is_some() || run.report.errors().next().is_some(), fails);
-    // The process is about to end, and freeing a large tally piece by piece takes time.
-    std::mem::forget((run.evidence, run.report));
-    Ok(status)
+    Ok(Made { status: if delivered { status } else { Status::Failed }, line, _run: run })
+}
+
+/// Returns whether every channel has got the news.
+fn deliver(
+    report: &Contents,
+    format: Format,
+    style: &Style,
+    courier: &Courier,
+) -> Result<bool, Failure> {
+    let channels = courier.channels();
+    if channels.is_empty() {
+        return Ok(true);
+    }
+    let written = |format| {
+        let (style, mut out) = (Style { terminal: Terminal::default(), ..*style }, Vec::new());
+        report.write(format, &style, &mut out).map(|()| out)
+    };
+    let text = String::from_utf8_lossy(&written(Format::Text)?).into_owned();
+    let fields =
+        serde_json::json!({ "event": "news", "site": style.site, "summary": text.lines().next() });
+    let message = Message { printed: written(format)?, text, fields };
+    let errors = channels.into_iter().filter_map(|channel| courier.insist(channel, &message).err());
+    let errors =
+        Vec::from_iter(errors.map(|error| format!("{error}; the next run will try again")));
+    errors.iter().for_each(|error| console::complain("error", error));
+    Ok(errors.is_empty())
 }
 
 /// Leaves in the report only what has not been told.

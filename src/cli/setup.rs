@@ -5,50 +5,119 @@ use std::path::Path;
 
 use clap::CommandFactory;
 use slugwatch::internals::config::TEMPLATE;
-use slugwatch::internals::error::About;
+use slugwatch::internals::error::{About, Result, fail};
 
-use super::args::Cli;
+use super::against::variable;
+use super::args::{Cli, InitArgs};
 use super::shell::Shell;
 use super::{Failure, Status, console};
 
 const LOG_FOLDERS: [&str; 3] = ["/var/log/nginx", "/var/log/apache2", "/var/log/httpd"];
+/// Of the command that `schtasks /TR` takes.
+const MAX_TASK: usize = 261;
 const IIS_FOLDER: &str = r"C:\inetpub\logs\LogFiles";
 
-pub fn init(file: &Path) -> Result<Status, Failure> {
+pub fn init(InitArgs { file, systemd }: &InitArgs) -> Result<Status, Failure> {
     let config = std::path::absolute(file).about(file.display())?;
-    let mut new =
-        std::fs::File::create_new(file).about(format_args!("cannot create {}", file.display()))?;
-    new.write_all(TEMPLATE.as_bytes()).about(file.display())?;
+    if !(*systemd && file.exists()) {
+        create(file, TEMPLATE)?;
+    }
     // A scheduler has a short PATH, and starts elsewhere.
     let program = std::env::current_exe().unwrap_or("slugwatch".into());
     let paths =
         [program, config.clone(), config.with_extension("db"), config.with_extension("html")];
     let paths = paths.map(|path| path.display().to_string());
-    let lines = if cfg!(windows) { for_task_scheduler(paths) } else { for_cron(paths) };
+    let lines = if *systemd {
+        unit(&paths)
+    } else if cfg!(windows) {
+        let script = config.with_extension("cmd");
+        create(&script, &batch_file(&paths))?;
+        for_task_scheduler(&script.display().to_string())?
+    } else {
+        for_cron(&paths)
+    };
     console::to_stdout(|out| writeln!(out, "{lines}"))?;
     Ok(Status::Done)
 }
 
-fn for_cron(paths: [String; 4]) -> String {
+fn create(path: &Path, text: &str) -> Result<()> {
+    let written =
+        std::fs::File::create_new(path).and_then(|mut new| new.write_all(text.as_bytes()));
+    written.about(format_args!("cannot create {}", path.display()))
+}
+
+fn log_folder() -> &'static str {
+    LOG_FOLDERS.into_iter().find(|folder| Path::new(folder).is_dir()).unwrap_or(LOG_FOLDERS[0])
+}
+
+/// All but the last line are comments, so it can be piped to `crontab`.
+fn for_cron(paths: &[String; 4]) -> String {
+    let unit =
+        Vec::from_iter(unit(paths).lines().map(|line| format!("#   {line}").trim_end().to_owned()));
     // cron ends a command at a bare %.
     let [program, config, state, report] =
-        paths.map(|path| Shell::Posix.word(&path).replace('%', "\\%"));
-    let logs =
-        LOG_FOLDERS.into_iter().find(|folder| Path::new(folder).is_dir()).unwrap_or(LOG_FOLDERS[0]);
+        paths.each_ref().map(|path| Shell::Posix.word(path).replace('%', "\\%"));
     format!(
-        "# Wrote {config}. Add this with `crontab -e`, as a user who can read the logs:\n\
-         17 4 * * * {program} --config {config} --state {state} --new-only --stale-after 36h -o {report} {logs}"
+        "# Wrote {config}.\n#\n\
+         # For alerts within a minute, save this as /etc/systemd/system/slugwatch-watch.service\n\
+         # (`slugwatch init --systemd` prints it bare), and enable it:\n{}\n#\n\
+         # For the nightly report, add this with `crontab -e`, as a user who can read the logs:\n\
+         17 4 * * * {program} --config {config} --state {state} --new-only --stale-after 36h -o {report} {}",
+        unit.join("\n"),
+        log_folder()
     )
 }
 
-/// Task Scheduler mails nothing, so the task only writes the report. `schtasks` turns single
-/// quotes into double ones, which makes the line the same for cmd.exe and PowerShell.
-fn for_task_scheduler([program, config, state, report]: [String; 4]) -> String {
+/// It runs as the user who asks for it, and so can share a state with their cron job.
+fn unit(paths: &[String; 4]) -> String {
+    let word = |text: &String| {
+        let escaped = text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+        format!("\"{}\"", escaped.replace('%', "%%").replace('$', "$$"))
+    };
+    let [program, config, state, _] = paths.each_ref().map(word);
+    let user = variable("USER").map(|user| format!("User={user}\n")).unwrap_or_default();
     format!(
-        "Wrote {config}. To write the report every night, run this as an administrator:\n\
-         schtasks /Create /TN slugwatch /SC DAILY /ST 04:17 /RU SYSTEM /TR \
-         \"'{program}' --config '{config}' --state '{state}' --stale-after 36h -o '{report}' {IIS_FOLDER}\""
+        "[Unit]\nDescription=Alert when pages of the site break\nAfter=network-online.target\n\n\
+         [Service]\nExecStart={program} watch --config {config} --state {state} {}\n\
+         {user}Restart=on-failure\nRestartSec=30\nNoNewPrivileges=yes\nNice=10\n\n\
+         [Install]\nWantedBy=multi-user.target",
+        log_folder()
     )
+}
+
+/// Task Scheduler mails nothing, so the task writes the report, and tells any webhook of the config.
+fn batch_file(paths: &[String; 4]) -> String {
+    let [program, config, state, report] = paths.each_ref().map(|path| path.replace('%', "%%"));
+    // The first line makes cmd.exe read the second as UTF-8.
+    format!(
+        "@chcp 65001 > nul\r\n@\"{program}\" --config \"{config}\" --state \"{state}\" --new-only \
+         --stale-after 36h -o \"{report}\" {IIS_FOLDER}\r\n"
+    )
+}
+
+/// `schtasks` turns single quotes into double ones, which makes the line the same for cmd.exe and
+/// PowerShell.
+fn for_task_scheduler(script: &str) -> Result<String> {
+    let command = format!("'{script}'");
+    if command.encode_utf16().count() > MAX_TASK {
+        return Err(fail(format!(
+            "{script}: schtasks takes no more than {MAX_TASK} characters; use a shorter path"
+        )));
+    }
+    Ok(format!(
+        "Wrote the config, and {script}. To write the report every night, run this as an administrator:\n\
+         schtasks /Create /TN slugwatch /SC DAILY /ST 04:17 /RU SYSTEM /TR \"{command}\""
+    ))
+}
+
+#[test]
+fn the_task_fits_schtasks_in_a_deep_folder() {
+    let folder = format!(r"C:\{}\100%", "sites and their logs".repeat(10));
+    let paths = ["exe", "toml", "db", "html"].map(|ending| format!(r"{folder}\slugwatch.{ending}"));
+    let line = for_task_scheduler(&format!(r"{folder}\slugwatch.cmd")).unwrap();
+    assert!(line.split_once("/TR ").unwrap().1.len() <= 262);
+    assert_eq!(batch_file(&paths).matches(r"100%%\slugwatch.").count(), 4);
+    assert!(for_task_scheduler(&folder.repeat(2)).is_err());
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Result<Status, Failure> {

@@ -1,5 +1,7 @@
 //! One file for each output. Reports render; they never decide.
 
+pub mod alert;
+mod chat;
 pub mod crawl;
 mod csv;
 mod digest;
@@ -7,6 +9,7 @@ mod html;
 pub mod inspect;
 pub mod json;
 mod markdown;
+pub mod overview;
 mod prometheus;
 mod terminal;
 mod text;
@@ -16,6 +19,7 @@ mod wording;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use chat::Chat;
 pub use terminal::Terminal;
 
 use crate::crawl::Crawl;
@@ -125,6 +129,8 @@ pub struct Style<'a> {
     pub rows: Rows,
     /// For a mail: a subject, and nothing but what is to be done.
     pub is_news: bool,
+    /// Its name in a config of several, for the subject.
+    pub site: Option<&'a str>,
     pub terminal: Terminal,
     /// The inputs as they would be typed again, for the commands that a report suggests.
     pub inputs: &'a str,

@@ -20,7 +20,7 @@ const SHARED: [(&str, &str); 2] = [
 
 /// Replaces `out`, which may be one of `inputs`. What an earlier `out` has told stays told.
 pub fn merge(out: &Path, inputs: &[PathBuf], memory: usize) -> Result<(), OpenError> {
-    let _lock = super::lock(out)?;
+    let _lock = super::locks::for_run(out)?;
     let name = out.display().to_string();
     let (mut told, mut old_logs) = (Vec::new(), Vec::new());
     if out.metadata().is_ok_and(|file| file.len() > 0) {

@@ -3,6 +3,7 @@
 mod block;
 mod columns;
 mod load;
+mod locks;
 mod logs;
 mod merge;
 mod meta;
@@ -12,13 +13,14 @@ mod record;
 mod told;
 mod write;
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rayon::ThreadPool;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
+pub use locks::{beside, lock_for_watch};
 pub use logs::{Log, Reading};
 pub use merge::merge;
 pub use record::{Notes, Settings};
@@ -45,8 +47,7 @@ pub struct State {
     name: String,
     /// A reader takes an older format as it is, since it may not be allowed to write.
     version: i32,
-    /// The kernel releases it when the process ends, however that happens.
-    _lock: Option<File>,
+    _locks: Vec<File>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,27 +67,21 @@ pub enum OpenError {
     Other(#[from] Error),
 }
 
-fn lock(path: &Path) -> Result<File, OpenError> {
-    let mut name = path.canonicalize().unwrap_or_else(|_| path.to_owned()).into_os_string();
-    name.push(".lock");
-    let lock = PathBuf::from(name);
-    let file = File::open(&lock).or_else(|_| File::options().append(true).create(true).open(&lock));
-    let file = file.about(lock.display())?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => Err(OpenError::Locked(path.display().to_string())),
-        Err(TryLockError::Error(error)) => Err(fail(format!("{}: {error}", lock.display())).into()),
-    }
-}
-
 impl State {
     /// Nothing is written to a file that turns out to be foreign, newer or damaged.
     pub fn open(path: &Path, access: Access) -> Result<State, OpenError> {
         if access != Access::Create {
             path.metadata().about(path.display())?;
         }
-        let lock = (access != Access::Read).then(|| lock(path)).transpose()?;
-        Ok(State { _lock: lock, ..State::connect(path, path.display().to_string(), access)? })
+        let lock = (access != Access::Read).then(|| locks::for_run(path)).transpose()?;
+        let _locks = Vec::from_iter(lock);
+        Ok(State { _locks, ..State::connect(path, path.display().to_string(), access)? })
+    }
+
+    /// For `watch`, which writes between other runs. It `waits` for one that is under way, or fails.
+    pub fn open_in_turn(path: &Path, waits: bool) -> Result<State, OpenError> {
+        let _locks = locks::for_turn(path, waits)?;
+        Ok(State { _locks, ..State::connect(path, path.display().to_string(), Access::Create)? })
     }
 
     fn connect(path: &Path, name: String, access: Access) -> Result<State> {
@@ -99,7 +94,7 @@ impl State {
         // An absolute path cannot be taken for `:memory:` or a `file:` URI.
         let path = std::path::absolute(path).about(&name)?;
         let db = Connection::open_with_flags(&path, flags).about(&name)?;
-        let state = State { db, path, name, version: VERSION, _lock: None };
+        let state = State { db, path, name, version: VERSION, _locks: Vec::new() };
         let begin = if access == Access::Read { "BEGIN" } else { "" };
         let setup = format!("PRAGMA cache_size = -32768; PRAGMA trusted_schema = OFF; {begin}");
         state.checked(

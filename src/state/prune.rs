@@ -26,7 +26,7 @@ fn days_held(db: &Connection) -> i64 {
 }
 
 /// The start of the latest day before `time`, which a few days far ahead of the rest cannot move.
-fn present(db: &Connection, mut time: Seconds) -> rusqlite::Result<Option<Seconds>> {
+pub fn present(db: &Connection, mut time: Seconds) -> rusqlite::Result<Option<Seconds>> {
     let (mut select, mut days) =
         (db.prepare("SELECT max(start) FROM hits WHERE start < ?")?, Vec::new());
     while days.len() < 2 * MAX_ODD_DAYS

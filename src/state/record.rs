@@ -3,8 +3,8 @@
 use rusqlite::Connection;
 
 use super::logs::{self, Log, Reading};
-use super::{State, meta, prune, write};
-use crate::error::Result;
+use super::{State, VERSION, meta, prune, write};
+use crate::error::{About, Result};
 use crate::model::Seconds;
 use crate::normalize::Policy;
 use crate::source::SplitBy;
@@ -44,6 +44,28 @@ impl State {
             db.execute("UPDATE logs SET counted_from = ? WHERE id = ?", (cutoff, log.id))?;
             write::write(db, tally)
         })
+    }
+
+    /// One that has only how far these logs have been read, and is never written to a file.
+    pub fn in_memory(known: &[Log]) -> Result<State> {
+        let name = "the read positions".to_owned();
+        let db = Connection::open_in_memory().about(&name)?;
+        let state =
+            State { db, path: Default::default(), name, version: VERSION, _locks: Vec::new() };
+        state.transaction(|db| {
+            db.execute_batch(concat!(include_str!("schema.sql"), include_str!("requests.sql")))?;
+            Ok(known.iter().try_for_each(|log| logs::put(db, log).map(drop))?)
+        })?;
+        Ok(state)
+    }
+
+    pub fn record_positions(&self, known: &[Log], readings: &[Reading]) -> Result<()> {
+        self.transaction(|db| Ok(logs::write(db, known, readings).map(drop)?))
+    }
+
+    /// The start of its latest day, whatever a few wrong clocks say.
+    pub fn last_day(&self) -> Result<Option<Seconds>> {
+        self.checked(prune::present(&self.db, Seconds::MAX))
     }
 
     pub fn record(

@@ -6,7 +6,7 @@ use super::writer::Staged;
 use crate::simd::prefetch;
 
 /// A bit for each address.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Browsers(Vec<u64>);
 
 impl Browsers {

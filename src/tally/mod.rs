@@ -29,9 +29,10 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use hashbrown::DefaultHashBuilder;
 use rayon::prelude::*;
 
+pub use browsers::Browsers;
 pub use client::{Client, old_hash};
 pub use counter::Counter;
-pub use forms::{Head, Name, Origin, PageId, Subject, spelling};
+pub use forms::{Head, Name, Names, Origin, PageId, Subject, spelling};
 pub use outline::{FormSummary, Outline, Summary};
 pub use page::{Cell, Form, Link, LinkKind, Page, Sizes};
 pub use read::{Ask, Links, MAX_FORMS};

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod mock;
+pub mod running;
 pub mod servers;
 pub mod site;
 pub mod visits;

@@ -42,7 +42,8 @@ impl Gather for Faults {
         };
         scope.has_gone(outline)
             || all.answers.has(Answers::REDIRECTS)
-            || all.hits >= MIN_ERRORS && outline.forms.iter().any(|it| it.summary.is_failing())
+            || (all.hits >= MIN_ERRORS || scope.options.is_watching)
+                && outline.forms.iter().any(|it| it.summary.is_failing())
             || all.has(Answer::Live) && may_be_wrong()
     }
 
@@ -176,7 +177,8 @@ fn lasting_errors(page: &Page, index: usize, history: &History, scope: &Scope) -
             && !scope.options.known.is_guess(page.key);
     let found = fault(NoticeKind::ServerError, url, errors, index, scope);
     let has_lasted = found.audience.hits >= MIN_ERRORS && last - first >= HOUR;
-    (is_wanted && has_lasted).then_some(Fault { since: was_live.then_some(Time(first)), ..found })
+    (is_wanted && (has_lasted || scope.options.is_watching))
+        .then_some(Fault { since: was_live.then_some(Time(first)), ..found })
 }
 
 /// `draft-` and the random code that some editors give an unpublished page.

@@ -7,6 +7,8 @@ mod sections;
 mod summary;
 mod variants;
 
+pub use summary::is_safe_to_paste;
+
 use super::{Contents, Rows, Style};
 use crate::evidence::series::Series;
 use crate::findings::Findings;

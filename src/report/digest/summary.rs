@@ -19,6 +19,13 @@ fn nonzero(amount: usize, text: impl FnOnce(usize) -> String) -> Option<String> 
     (amount > 0).then(|| text(amount))
 }
 
+/// Into a shell, where a stranger's path with anything odd in it will not do.
+pub fn is_safe_to_paste(path: &str) -> bool {
+    path.len() < 60
+        && path.bytes().all(|b| b.is_ascii_alphanumeric() || b"/-_.%".contains(&b))
+        && mask::secrets(path) == path
+}
+
 pub fn conclude(digest: &mut Digest, report: &Contents, style: &Style) {
     let fixes = &report.advice.fixes;
     digest.scope = format!(
@@ -29,7 +36,7 @@ pub fn conclude(digest: &mut Digest, report: &Contents, style: &Style) {
     digest.conclusion = wording::fixes::conclusion(fixes);
     if style.is_news {
         digest.conclusion.insert_str(0, "New: ");
-        digest.subject = Some(wording::fixes::subject(fixes));
+        digest.subject = Some(wording::fixes::subject(fixes, style.site));
         return;
     }
 
@@ -39,16 +46,10 @@ pub fn conclude(digest: &mut Digest, report: &Contents, style: &Style) {
     let candidates = about_pages.flat_map(|fix| &fix.items).map(|item| &item.url);
     let ids = report.advice.taken_up();
     let has_rules = report.advice.rules.iter().any(|rule| ids.contains(rule.finding()));
-    // It will be pasted into a shell, so a stranger's path with anything odd in it will not do.
-    let is_plain = |path: &&String| {
-        path.len() < 60
-            && path.bytes().all(|b| b.is_ascii_alphanumeric() || b"/-_.%".contains(&b))
-            && mask::secrets(path) == **path
-    };
     digest.next.extend(
         candidates
             .take(100)
-            .find(is_plain)
+            .find(|path| is_safe_to_paste(path))
             .map(|path| format!("slugwatch explain {path} {}", style.inputs)),
     );
     digest

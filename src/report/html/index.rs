@@ -119,7 +119,7 @@ impl Index {
 
 fn faulty_rows(report: &Contents) -> impl Iterator<Item = &Checked> {
     let rows = if let Some(Story::OfMap(map)) = &report.story { &map.rows[..] } else { &[] };
-    rows.iter().filter(|row| matches!(row.standing(), Standing::Fails | Standing::NeedsALook))
+    rows.iter().filter(|row| row.standing() != Standing::Works)
 }
 
 fn small(report: &Contents) -> impl Iterator<Item = Small<'_>> {

@@ -180,10 +180,10 @@ pub fn checked(fix: &Fix) -> Option<String> {
 }
 
 /// The first line of a mail.
-pub fn subject(fixes: &[Fix]) -> String {
+pub fn subject(fixes: &[Fix], site: Option<&str>) -> String {
     let Some(first) = fixes.first() else { return String::new() };
     let lead = if first.what.is_failure() { "Broken" } else { "Housekeeping" };
-    let site = first.site.as_ref().map(|site| format!(" on {site}")).unwrap_or_default();
+    let site = site.or(first.site.as_deref()).map(|site| format!(" on {site}")).unwrap_or_default();
     let of = if fixes.len() > 1 { format!(" (1 of {})", fixes.len()) } else { String::new() };
     format!("{lead}{site}{of}: {}", summary(first))
 }

@@ -1,0 +1,143 @@
+//! `--webhook` and `--exec`: where news goes beside standard output.
+
+use std::io::{Seek, Write};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use slugwatch::internals::config::Config;
+use slugwatch::internals::error::{About, Result, fail};
+use slugwatch::internals::report::Chat;
+use url::Url;
+
+use super::against::{variable, web_address};
+use super::http::{Connection, cause, retry_after};
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+const EXEC_TIMEOUT: Duration = Duration::from_secs(30);
+/// A run that ends tries again after each of these.
+const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
+const MAX_PAUSE: Duration = Duration::from_secs(60);
+
+#[derive(Args, Default)]
+#[command(about = None, long_about = None, next_help_heading = "Where news goes")]
+pub struct DeliveryArgs {
+    /// Post news there too: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK
+    #[arg(long, value_name = "URL")]
+    pub webhook: Option<String>,
+    /// Run this shell command too, with the news on its standard input
+    #[arg(long, value_name = "COMMAND")]
+    pub exec: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Channel {
+    Output,
+    Webhook,
+    Exec,
+}
+
+pub struct Message {
+    /// As standard output has it.
+    pub printed: Vec<u8>,
+    pub text: String,
+    /// An object.
+    pub fields: Value,
+}
+
+pub struct Undelivered {
+    pub cause: String,
+    /// As long as the receiver has asked for.
+    pub pause: Duration,
+}
+
+pub struct Courier {
+    webhook: Option<(Url, ureq::Agent)>,
+    exec: Option<String>,
+}
+
+impl DeliveryArgs {
+    pub fn courier(&self, config: &Config) -> Result<Courier> {
+        let of_config = config.webhook.lines().next().map(String::from);
+        let url = self.webhook.clone().or(of_config).or(variable("SLUGWATCH_WEBHOOK"));
+        let connect = |text: String| {
+            let mut url = web_address(&text, "--webhook")?;
+            if Chat::at(url.path()) == Chat::Discord {
+                // Otherwise it answers before it knows whether the message was saved.
+                url.query_pairs_mut().append_pair("wait", "true");
+            }
+            let address =
+                url.as_str().parse().map_err(|_| fail("--webhook: it is no valid URL"))?;
+            Ok((url, Connection { address, ca: None, timeout: TIMEOUT, at_once: 0 }.agent()?))
+        };
+        let webhook: Result<_> = url.map(connect).transpose();
+        Ok(Courier { webhook: webhook?, exec: self.exec.clone().or(config.exec.clone()) })
+    }
+}
+
+impl Courier {
+    pub fn channels(&self) -> Vec<Channel> {
+        let channels =
+            [(self.webhook.is_some(), Channel::Webhook), (self.exec.is_some(), Channel::Exec)];
+        channels.into_iter().filter_map(|(has, channel)| has.then_some(channel)).collect()
+    }
+
+    /// One try. No cause has the webhook's URL in it.
+    pub fn send(&self, channel: Channel, message: &Message) -> Result<(), Undelivered> {
+        match (channel, &self.webhook, &self.exec) {
+            (Channel::Webhook, Some((url, agent)), _) => post(url, agent, message),
+            (Channel::Exec, _, Some(command)) => run(command, &message.printed)
+                .map_err(|error| Undelivered { cause: error.to_string(), pause: Duration::ZERO }),
+            _ => Ok(()),
+        }
+    }
+
+    /// For a run that is about to end.
+    pub fn insist(&self, channel: Channel, message: &Message) -> Result<()> {
+        let mut pauses = PAUSES.into_iter();
+        while let Err(failure) = self.send(channel, message) {
+            let pause = pauses.next().map(|own| own.max(failure.pause));
+            std::thread::sleep(pause.filter(|it| *it <= MAX_PAUSE).ok_or(fail(failure.cause))?);
+        }
+        Ok(())
+    }
+}
+
+fn post(url: &Url, agent: &ureq::Agent, message: &Message) -> Result<(), Undelivered> {
+    let body = Chat::at(url.path()).body(&message.text, message.fields.clone()).to_string();
+    let (cause, pause) = match agent.post(url.as_str()).content_type("application/json").send(body)
+    {
+        Ok(response) if response.status().is_success() => return Ok(()),
+        Ok(response) => {
+            let pause =
+                response.headers().get("retry-after").and_then(|it| retry_after(it.to_str().ok()?));
+            (format!("it answered {}", response.status().as_u16()), pause)
+        }
+        Err(error) => (cause(error).in_words(), None),
+    };
+    Err(Undelivered { cause: format!("--webhook: {cause}"), pause: pause.unwrap_or_default() })
+}
+
+fn run(command: &str, input: &[u8]) -> Result<()> {
+    // From a file, so that a command which reads nothing cannot block the writing.
+    let start = || {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(input).and_then(|()| file.rewind())?;
+        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("/bin/sh", "-c") };
+        let output = Stdio::from(std::io::stderr());
+        Command::new(shell).args([flag, command]).stdin(file).stdout(output).spawn()
+    };
+    let (mut child, begun) = (start().about("--exec")?, Instant::now());
+    while begun.elapsed() < EXEC_TIMEOUT {
+        match child.try_wait().about("--exec")? {
+            Some(status) if status.success() => return Ok(()),
+            Some(status) => return Err(fail(format!("--exec: the command failed ({status})"))),
+            None => std::thread::sleep(Duration::from_millis(20)),
+        }
+    }
+    child.kill().and_then(|()| child.wait()).about("--exec")?;
+    Err(fail(format!("--exec: the command took over {} seconds", EXEC_TIMEOUT.as_secs())))
+}

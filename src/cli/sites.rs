@@ -1,0 +1,52 @@
+//! `slugwatch sites`: the report of each site in a config, and an overview.
+
+use slugwatch::internals::config::Config;
+use slugwatch::internals::error::About;
+use slugwatch::internals::report::json;
+use slugwatch::internals::report::overview::{Line, Overview};
+
+use super::args::{InputArgs, LogArgs, PolicyArgs, ReportArgs, SitesArgs, TextOrJson};
+use super::{Failure, Status, console, report};
+
+pub fn run(args: SitesArgs) -> Result<Status, Failure> {
+    let names = Config::site_names(&args.config)?;
+    std::fs::create_dir_all(&args.output).about(args.output.display())?;
+    let (mut lines, mut statuses) = (Vec::new(), Vec::new());
+    for name in names {
+        let file = format!("{name}.html");
+        let policy = PolicyArgs {
+            config: Some(args.config.clone()),
+            site: Some(name.clone()),
+            ..Default::default()
+        };
+        let input = InputArgs { quiet: args.quiet, ..InputArgs::default() };
+        let own = ReportArgs {
+            output: vec![args.output.join(&file)],
+            new_only: args.new_only,
+            logs: LogArgs { input, policy, ..LogArgs::default() },
+            ..ReportArgs::default()
+        };
+        let (status, line) = match console::about(&name, || report::make(&own)) {
+            Ok(made) => (made.status, made.line.map(|line| (line, Some(file)))),
+            Err(failure @ Failure::Stdout(_)) => return Err(failure),
+            Err(failure) => {
+                console::complain("error", &format!("{name}: {failure}"));
+                (Status::Damaged, Some((Line::of_failure(failure.to_string()), None)))
+            }
+        };
+        statuses.push(status);
+        lines.extend(line.map(|(mut line, report)| {
+            (line.name, line.report) = (name, report);
+            line
+        }));
+    }
+    let overview = Overview::new(lines);
+    console::to_file(&args.output.join("index.html"), |out| overview.write_html(out))?;
+    match args.format {
+        TextOrJson::Json => console::to_stdout(|out| json::write(&overview, out))?,
+        TextOrJson::Text if args.new_only => {}
+        TextOrJson::Text => console::to_stdout(|out| overview.write_text(out))?,
+    }
+    let worst = [Status::Failed, Status::Damaged, Status::Findings];
+    Ok(worst.into_iter().find(|it| statuses.contains(it)).unwrap_or(Status::Done))
+}

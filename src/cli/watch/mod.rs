@@ -1,0 +1,266 @@
+//! `slugwatch watch`: the loop that reads, judges, delivers and stores.
+
+mod files;
+mod outbox;
+mod pipe;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant, SystemTime};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use slugwatch::internals::analysis::{Analyzer, Evidence, Follower, losses, no_requests};
+use slugwatch::internals::error::{About, Result, fail};
+use slugwatch::internals::model::{Seconds, Window};
+use slugwatch::internals::source::Input;
+use slugwatch::internals::state::{self, OpenError, State};
+use slugwatch::internals::watch::Watcher;
+use slugwatch::internals::words::count;
+
+use super::args::WatchArgs;
+use super::logs::now;
+use super::{Failure, Status, console};
+use files::Files;
+use outbox::Outbox;
+use pipe::Pipe;
+
+const POLL: Duration = Duration::from_secs(1);
+/// In a huge folder, the wait is this many times as long as the last look took, up to the limit.
+const IDLE_FACTOR: u32 = 200;
+const MAX_POLL: Duration = Duration::from_secs(10);
+/// Each store adds a block to the state, so the pause doubles from the one to the other.
+const STORE_PAUSES: std::ops::RangeInclusive<Duration> =
+    Duration::from_secs(1)..=Duration::from_secs(600);
+/// More would take so long to store that an alert might wait.
+const MAX_UNSTORED: u64 = 1_000_000;
+/// Rotation makes files look damaged for a moment. One that stays so for this many looks is told of.
+const LOOKS_AT_A_FAULT: u32 = 10;
+/// A warning that keeps applying is repeated this often.
+const WARNING_PAUSE: Duration = Duration::from_secs(24 * 3600);
+
+struct Watch<'a> {
+    args: &'a WatchArgs,
+    analyzer: &'a Analyzer,
+    pipe: Option<Pipe>,
+    files: Files,
+    follower: Follower,
+    watcher: Watcher,
+    outbox: Outbox,
+    requests: u64,
+    last_request: SystemTime,
+    unstored: u64,
+    /// When the state was last written, and the pause until the next time.
+    stored: (Instant, Duration),
+    faults: HashMap<String, u32>,
+    warned: HashMap<String, Instant>,
+}
+
+/// The second signal ends the process at once, which loses nothing either.
+fn stop_flag() -> Result<Arc<AtomicBool>> {
+    let flag = Arc::<AtomicBool>::default();
+    for signal in [SIGTERM, SIGINT] {
+        signal_hook::flag::register_conditional_default(signal, flag.clone())
+            .and_then(|_| signal_hook::flag::register(signal, flag.clone()))
+            .about("cannot handle signals")?;
+    }
+    Ok(flag)
+}
+
+/// Patterns are expanded each time, since a new day may bring a new file.
+fn paths(args: &WatchArgs, analyzer: &Analyzer) -> Result<(Vec<PathBuf>, bool)> {
+    let mut paths = args.logs.paths(&analyzer.config, false)?;
+    let has_pipe = paths.extract_if(.., |path| path.as_os_str() == "-").count() > 0;
+    Ok((paths, has_pipe))
+}
+
+pub fn run(args: WatchArgs) -> Result<Status, Failure> {
+    let (analyzer, stop) = (args.logs.analyzer()?, stop_flag()?);
+    if analyzer.filter.window != Window::default() {
+        return Err(fail("watch reads what is new, so it takes no --since or --until").into());
+    }
+    let _lock = analyzer.config.state.as_deref().map(state::lock_for_watch).transpose()?;
+    let mut watch = Watch::start(&args, &analyzer)?;
+    loop {
+        let begun = Instant::now();
+        let inputs = watch.inputs()?;
+        let changed = watch.files.changed(&inputs);
+        let pause = (begun.elapsed() * IDLE_FACTOR).clamp(POLL, MAX_POLL);
+        let new = watch.read(changed)?;
+        if watch.pipe.as_ref().is_some_and(|pipe| pipe.has_ended) {
+            return watch.finish(inputs, new);
+        }
+        let is_stopping = stop.load(Ordering::Relaxed);
+        let has_alerted = watch.alert()?;
+        watch.store(inputs, is_stopping || has_alerted)?;
+        if is_stopping {
+            if !watch.outbox.is_empty() && analyzer.config.state.is_none() {
+                console::complain(
+                    "warning",
+                    "some alerts were not delivered; --state would keep them",
+                );
+            }
+            return Ok(Status::Done);
+        }
+        match &mut watch.pipe {
+            Some(pipe) => pipe.fill(pause)?,
+            None => std::thread::sleep(pause.saturating_sub(begun.elapsed())),
+        }
+    }
+}
+
+impl<'a> Watch<'a> {
+    fn start(args: &'a WatchArgs, analyzer: &'a Analyzer) -> Result<Watch<'a>, Failure> {
+        let ((paths, has_pipe), config) = (paths(args, analyzer)?, &analyzer.config);
+        for path in &paths {
+            if !path.metadata().about(path.display()).map(|it| it.is_dir() || it.is_file())? {
+                return Err(fail(format!(
+                    "{}: it is no file or folder; pipe it to -",
+                    path.display()
+                ))
+                .into());
+            }
+        }
+        let saved = config.state.as_deref().map(|path| state::beside(path, ".watch"));
+        let outbox =
+            Outbox::open(saved, args.delivery.courier(config)?, args.format, args.logs.as_typed())?;
+        let (inputs, mut files) = (files::discover(&paths, analyzer), Files::default());
+        files.changed(&inputs);
+        let state =
+            config.state.as_deref().map(|path| State::open_in_turn(path, true)).transpose()?;
+        let notes =
+            state.as_ref().map(|it| analyzer.store(inputs.clone(), it, now())).transpose()?;
+        let (follower, stored) = analyzer.follow_from(state.as_ref())?;
+        drop(state);
+        let mut watch = Watch {
+            args,
+            analyzer,
+            pipe: has_pipe.then(Pipe::open).transpose()?,
+            last_request: files.last_change().unwrap_or(SystemTime::now()),
+            files,
+            follower,
+            watcher: Watcher::new(outbox.incidents()),
+            outbox,
+            requests: 0,
+            unstored: 0,
+            stored: (Instant::now(), *STORE_PAUSES.start()),
+            faults: HashMap::new(),
+            warned: HashMap::new(),
+        };
+        notes.into_iter().flat_map(|it| it.warnings).for_each(|it| watch.warn(&it, &it));
+        // With a state this finds only damage, and what has come since.
+        let new = watch.follow(&inputs)?;
+        let (history, rest) =
+            if config.state.is_some() { (&stored, Some(&new.tally)) } else { (&new.tally, None) };
+        let watcher = &mut watch.watcher;
+        analyzer.judge(|options| {
+            watcher.learn(history, options)?;
+            rest.map_or(Ok(()), |rest| watcher.read(rest, options))
+        })?;
+        let known: u64 = history.totals.answers.values().sum();
+        if known == 0 && !has_pipe && new.files.iter().any(|it| it.error.is_some() || it.lost() > 0)
+        {
+            return Err(no_requests(&new.files, analyzer).into());
+        } else if !args.logs.input.quiet {
+            let (logs, known) =
+                (count(inputs.len() + usize::from(has_pipe), "input"), count(known, "request"));
+            console::complain("note", &format!("watching {logs}, with a history of {known}"));
+        }
+        Ok(watch)
+    }
+
+    fn inputs(&self) -> Result<Vec<Input>> {
+        let files = files::discover(&paths(self.args, self.analyzer)?.0, self.analyzer);
+        Ok(files.into_iter().chain(self.pipe.as_ref().map(Pipe::input)).collect())
+    }
+
+    fn warn(&mut self, subject: &str, warning: &str) {
+        self.warned.retain(|_, time| time.elapsed() < WARNING_PAUSE);
+        if !self.args.logs.input.quiet && !self.warned.contains_key(subject) {
+            self.warned.insert(subject.to_owned(), Instant::now());
+            console::complain("warning", warning);
+        }
+    }
+
+    fn follow(&mut self, inputs: &[Input]) -> Result<Evidence> {
+        let new = self.analyzer.follow(&self.follower, inputs.to_vec(), now())?;
+        for (input, file) in inputs.iter().zip(&new.files) {
+            let looks = self.faults.remove(&file.path).unwrap_or(0) + 1;
+            match file.problem() {
+                Some(problem) if looks >= LOOKS_AT_A_FAULT => self.warn(&problem, &problem),
+                Some(_) => {
+                    self.faults.insert(file.path.clone(), looks);
+                    self.files.forget(input);
+                }
+                None => losses(std::slice::from_ref(file))
+                    .iter()
+                    .for_each(|it| self.warn(&file.path, it)),
+            }
+        }
+        let requests: u64 = new.files.iter().map(|file| file.requests).sum();
+        (self.requests, self.unstored) = (self.requests + requests, self.unstored + requests);
+        Ok(new)
+    }
+
+    fn read(&mut self, changed: Vec<Input>) -> Result<Option<Evidence>> {
+        if changed.is_empty() {
+            return Ok(None);
+        }
+        let new = self.follow(&changed)?;
+        if new.files.iter().any(|file| file.requests > 0) {
+            let watcher = &mut self.watcher;
+            self.analyzer.judge(|options| watcher.read(&new.tally, options))?;
+            self.last_request = SystemTime::now();
+        }
+        Ok(Some(new))
+    }
+
+    /// Returns whether there was a new one.
+    fn alert(&mut self) -> Result<bool, Failure> {
+        let idle = self.last_request.elapsed().unwrap_or_default().as_secs() as Seconds;
+        let watcher = &mut self.watcher;
+        let alerts = self.analyzer.judge(|options| watcher.alerts(idle, options))?;
+        let has_news = !alerts.is_empty();
+        if has_news {
+            self.outbox.add(alerts, &self.watcher.incidents)?;
+        }
+        self.outbox.deliver().map(|()| has_news)
+    }
+
+    /// What is not stored now is still in the logs, for the next time. A pipe's is not.
+    fn store(&mut self, inputs: Vec<Input>, is_urgent: bool) -> Result<(), Failure> {
+        let is_lost_soon = self.pipe.as_ref().is_some_and(|pipe| is_urgent || pipe.is_full());
+        let is_due =
+            is_urgent || self.unstored >= MAX_UNSTORED || self.stored.0.elapsed() >= self.stored.1;
+        let path = self.analyzer.config.state.as_deref();
+        if let Some(path) = path.filter(|_| (is_due || is_lost_soon) && self.unstored > 0) {
+            let state = match State::open_in_turn(path, is_lost_soon) {
+                Err(OpenError::Locked(_)) => return Ok(()),
+                state => state?,
+            };
+            let notes = self.analyzer.store(inputs, &state, now())?;
+            drop(state);
+            notes.warnings.iter().for_each(|it| self.warn(it, it));
+            self.outbox.add(Vec::new(), &self.watcher.incidents)?;
+            self.unstored = 0;
+            self.stored = (Instant::now(), (2 * self.stored.1).min(*STORE_PAUSES.end()));
+        }
+        Ok(self.pipe.as_mut().filter(|pipe| pipe.is_full()).map_or(Ok(()), Pipe::turn)?)
+    }
+
+    fn finish(mut self, inputs: Vec<Input>, last: Option<Evidence>) -> Result<Status, Failure> {
+        let files = last.map(|it| it.files).unwrap_or_default();
+        if self.requests == 0 && self.analyzer.config.state.is_none() {
+            return Err(no_requests(&files, self.analyzer).into());
+        }
+        let watcher = &mut self.watcher;
+        let alerts = self.analyzer.judge(|options| watcher.last_alerts(options))?;
+        self.outbox.add(alerts, &self.watcher.incidents)?;
+        self.store(inputs, true)?;
+        self.outbox.finish()?;
+        let errors = Vec::from_iter(files.iter().filter_map(|file| file.problem()));
+        errors.iter().for_each(|error| console::complain("error", error));
+        Ok(Status::of(!errors.is_empty(), false))
+    }
+}

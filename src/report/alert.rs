@@ -1,0 +1,124 @@
+//! An alert of `watch`, in words and in JSON.
+
+use serde_json::{Value, json};
+
+use super::digest::is_safe_to_paste;
+use crate::mask::shortened;
+use crate::model::Time;
+use crate::safe;
+use crate::watch::{Alert, Event, Trouble};
+use crate::words::{count, number, span};
+
+const SHOWN: usize = 5;
+const MAX_URL: usize = 200;
+
+fn shown(url: &str) -> String {
+    safe::ascii(&shortened(url, MAX_URL))
+}
+
+fn moment(time: i64) -> String {
+    Time(time).format("%-d %b %H:%M:%S UTC")
+}
+
+fn began(alert: &Alert) -> String {
+    let (pages, since) = (count(alert.pages, "page"), moment(alert.since));
+    let (status, is_one) = (alert.status.unwrap_or_default(), alert.pages == 1);
+    let ending = if is_one { "s" } else { "" };
+    match alert.trouble {
+        Trouble::NotFound | Trouble::ServerError => {
+            format!("{pages} that worked answer{ending} {status}, since {since}")
+        }
+        Trouble::RedirectLoop => format!("{pages} redirect{ending} in a loop, since {since}"),
+        Trouble::MissingFiles => {
+            format!("pages load {} in vain, since {since}", count(alert.pages, "file"))
+        }
+        Trouble::Silence => format!("the log has been silent since {since}"),
+    }
+}
+
+fn over(alert: &Alert) -> String {
+    let (what, noun) = match alert.trouble {
+        Trouble::NotFound => ("the 404s", "page"),
+        Trouble::ServerError => ("the server errors", "page"),
+        Trouble::RedirectLoop => ("the redirect loop", "page"),
+        Trouble::MissingFiles => ("the 404s", "file"),
+        Trouble::Silence => {
+            return format!("the log is written again, after {}", span(alert.time - alert.since));
+        }
+    };
+    let (pages, since) = (count(alert.pages, noun), moment(alert.since));
+    format!(
+        "{what} of {pages}, which began on {since}, ended after {}",
+        span(alert.time - alert.since)
+    )
+}
+
+fn summary(alert: &Alert) -> String {
+    let (lead, what) = match alert.event {
+        Event::Began => ("Broken", began(alert)),
+        Event::Over => ("Over", over(alert)),
+    };
+    let site =
+        if alert.site.is_empty() { String::new() } else { format!(" on {}", shown(&alert.site)) };
+    format!("{lead}{site}: {what}")
+}
+
+/// `inputs` are the logs as they would be typed again.
+fn next(alert: &Alert, inputs: &str) -> Option<String> {
+    let plain = alert.urls.iter().map(|(url, _)| url).find(|url| is_safe_to_paste(url));
+    let has_successors = alert.urls.iter().any(|(_, new)| new.is_some());
+    match (alert.event, alert.trouble, plain) {
+        (_, Trouble::Silence, _) => None,
+        (Event::Over, ..) => (alert.mended < alert.pages).then(|| format!("slugwatch {inputs}")),
+        _ if has_successors => Some(format!("slugwatch redirects --server nginx {inputs}")),
+        (.., Some(url)) => Some(format!("slugwatch explain {url} {inputs}")),
+        _ => Some(format!("slugwatch {inputs}")),
+    }
+}
+
+pub fn text(alert: &Alert, inputs: &str) -> String {
+    let mut lines = vec![summary(alert)];
+    match (alert.event, alert.trouble) {
+        (Event::Began, Trouble::Silence) => {
+            lines.push("Check that the server is up, and still writes to this log.".into())
+        }
+        (Event::Over, Trouble::Silence) => {}
+        (Event::Over, _) if alert.mended == alert.pages => lines.push("All are fine again.".into()),
+        (Event::Over, _) => lines.push(format!(
+            "Seen to be fine again: {}. Nobody has asked for the rest since.",
+            number(alert.mended as u64)
+        )),
+        (Event::Began, _) => {
+            lines.push(format!("So far {} met this.", count(alert.visitors, "visitor")));
+            lines.extend(alert.urls.iter().take(SHOWN).map(|(url, new)| match new {
+                Some(new) => format!("- {} may now be {}", shown(url), shown(new)),
+                None => format!("- {}", shown(url)),
+            }));
+            let more = alert.pages.saturating_sub(SHOWN) as u64;
+            lines.extend((more > 0).then(|| format!("and {} more", number(more))));
+        }
+    }
+    lines.extend(next(alert, inputs).map(|command| format!("Next: {}", safe::printable(&command))));
+    lines.join("\n  ") + "\n"
+}
+
+/// Fields may be added, but never renamed or removed.
+pub fn json(alert: &Alert, inputs: &str) -> Value {
+    let url = |(url, new): &(String, Option<String>)| json!({ "url": shown(url), "successor": new.as_deref().map(shown) });
+    json!({
+        "id": alert.id,
+        "event": alert.event,
+        "kind": alert.trouble,
+        "site": (!alert.site.is_empty()).then(|| shown(&alert.site)),
+        "since": Time(alert.since),
+        "time": Time(alert.time),
+        "status": alert.status,
+        "pages": alert.pages,
+        "visitors": alert.visitors,
+        "mended": alert.mended,
+        "urls": Vec::from_iter(alert.urls.iter().map(url)),
+        "summary": summary(alert),
+        "next": next(alert, inputs),
+        "text": text(alert, inputs),
+    })
+}

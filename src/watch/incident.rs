@@ -1,0 +1,147 @@
+//! One cause, from its alert until it is over.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::memory::Memory;
+use super::page::Page;
+use crate::evidence::enough::{MANY, MIN_ALIKE};
+use crate::model::{HOUR, Seconds};
+
+/// What failed for the first time longer ago is a matter for the report.
+pub const FRESH: Seconds = 2 * HOUR;
+/// Pages that work again must stay so for this long.
+pub const CALM: Seconds = 15;
+/// If only a few have been seen to work again, none may fail for this long.
+const LONG_CALM: Seconds = HOUR / 2;
+/// An incident keeps track of no more pages.
+const MAX_PAGES: usize = 10_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trouble {
+    NotFound,
+    ServerError,
+    RedirectLoop,
+    MissingFiles,
+    Silence,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Event {
+    Began,
+    Over,
+}
+
+/// It is stored until it has been delivered, so its fields may only be added to.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Alert {
+    /// The same in both alerts of one incident.
+    pub id: String,
+    pub event: Event,
+    pub trouble: Trouble,
+    /// Empty if the logs do not name it.
+    pub site: String,
+    pub since: Seconds,
+    /// When it was noticed, or when it was over.
+    pub time: Seconds,
+    /// The commonest.
+    pub status: Option<u16>,
+    pub pages: usize,
+    pub visitors: u64,
+    /// How many of the pages were seen to be fine again.
+    pub mended: usize,
+    /// The first few, each with its likely successor.
+    pub urls: Vec<(String, Option<String>)>,
+}
+
+/// It is stored too.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Incident {
+    pub site: String,
+    pub alert: Alert,
+    pub keys: BTreeSet<String>,
+}
+
+/// What has been told, and is stored so that a new start repeats nothing.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Incidents {
+    pub open: Vec<Incident>,
+    /// For a site and a trouble: failures up to this time are over.
+    pub cleared: Vec<(String, Trouble, Seconds)>,
+    /// The time of the last request that was judged.
+    pub judged_until: Option<Seconds>,
+}
+
+/// How some pages stand that have failed.
+pub struct Recovery {
+    pub pages: usize,
+    pub last_failure: Seconds,
+    pub mended: usize,
+    /// Those that were seen to be fine after the last failure of any, and the first such time.
+    pub mended_since: usize,
+    pub first_mended: Option<Seconds>,
+}
+
+impl Recovery {
+    pub fn of<'a>(pages: impl Iterator<Item = &'a Page> + Clone) -> Recovery {
+        let failures = pages.clone().filter_map(|page| page.failure);
+        let last_failure = failures.map(|it| it.last).max().unwrap_or_default();
+        let mended = pages.clone().filter_map(Page::mended_at);
+        let since = mended.clone().filter(|&time| time > last_failure);
+        Recovery {
+            pages: pages.count(),
+            last_failure,
+            mended: mended.count(),
+            mended_since: since.clone().count(),
+            first_mended: since.min(),
+        }
+    }
+
+    /// When it counts as over, if nothing fails until then. Nobody may ask for most pages again.
+    pub fn over_at(&self) -> Option<Seconds> {
+        let is_clear = self.mended == self.pages
+            || self.mended_since >= self.pages.div_ceil(2).min(MANY as usize);
+        let first = self.first_mended?;
+        match is_clear {
+            true => Some(first + CALM),
+            false => (self.mended_since >= MIN_ALIKE).then_some(first + LONG_CALM),
+        }
+    }
+}
+
+impl Incident {
+    /// Takes a page that has not worked since the alert, since it may have broken with the others.
+    pub fn takes(&mut self, page: &Page) -> bool {
+        let Some(failure) = page.failure else { return false };
+        let was_fine = page.last_live.unwrap_or(failure.first - FRESH);
+        let is_its = *page.site == self.site
+            && failure.trouble == self.alert.trouble
+            && (was_fine <= self.alert.time || self.keys.contains(&*page.key));
+        if is_its && self.keys.len() < MAX_PAGES {
+            self.keys.insert(page.key.to_string());
+        }
+        is_its
+    }
+
+    pub fn recovery(&self, memory: &Memory) -> Recovery {
+        Recovery::of(self.keys.iter().filter_map(|key| memory.find(&self.site, key)))
+    }
+
+    pub fn end(self, time: Seconds, mended: usize) -> Alert {
+        Alert { event: Event::Over, time, pages: self.keys.len(), mended, ..self.alert }
+    }
+}
+
+impl Incidents {
+    pub fn cleared_until(&self, site: &str, trouble: Trouble) -> Option<Seconds> {
+        self.cleared.iter().filter(|it| (&*it.0, it.1) == (site, trouble)).map(|it| it.2).max()
+    }
+
+    pub fn clear(&mut self, site: &str, trouble: Trouble, until: Seconds) {
+        self.cleared.retain(|it| until - it.2 < FRESH);
+        self.cleared.push((site.to_owned(), trouble, until));
+    }
+}

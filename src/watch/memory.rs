@@ -1,0 +1,114 @@
+//! The pages that were asked for lately, and a tally made of them.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashMap};
+
+use super::arrivals::Arrival;
+use super::page::{Change, Page};
+use super::watcher::MEMORY_SPAN;
+use crate::error::Result;
+use crate::evidence::Options;
+use crate::model::{DAY, HOUR, Seconds};
+use crate::tally::{Browsers, Row, Subject, Tally, TextId, Writer};
+
+/// A URL that one client got, or that never worked, is soon forgotten.
+const SPAN_OF_ONE_CLIENT: Seconds = 7 * DAY;
+const SPAN_OF_A_GUESS: Seconds = 2 * HOUR;
+/// A page takes about a kilobyte, and as much again while it is judged. The rest is for the scan.
+const MEMORY_A_PAGE: usize = 8 << 10;
+
+/// A hash of a page's site and key.
+pub type Id = u64;
+
+#[derive(Default)]
+pub struct Memory {
+    /// Seeded, because strangers choose the paths.
+    hasher: DefaultHashBuilder,
+    pages: HashMap<Id, Page>,
+    /// Those of today, and of the day before.
+    browsers: [Browsers; 2],
+    pruned_at: Seconds,
+}
+
+fn expiry(page: &Page) -> Seconds {
+    let span = match page.last_live {
+        _ if page.has_worked => MEMORY_SPAN,
+        // Otherwise a file that has always been missing would seem to be news.
+        None if page.is_file && page.is_linked() => MEMORY_SPAN,
+        Some(_) => SPAN_OF_ONE_CLIENT,
+        None => SPAN_OF_A_GUESS,
+    };
+    page.last_seen + span
+}
+
+impl Memory {
+    pub fn id(&self, site: &str, key: &str) -> Id {
+        self.hasher.hash_one((site, key))
+    }
+
+    pub fn get(&self, id: Id) -> Option<&Page> {
+        self.pages.get(&id)
+    }
+
+    pub fn find(&self, site: &str, key: &str) -> Option<&Page> {
+        self.get(self.id(site, key))
+    }
+
+    pub fn add(&mut self, Arrival { site, name, origin, request }: Arrival) -> (Id, &Page, Change) {
+        let (id, is_file) = (self.id(site, name.key()), name.head.id.is_file());
+        let new = || Page::new(site, name.key(), is_file);
+        let page = self.pages.entry(id).or_insert_with(new);
+        if expiry(page) < request.row.time() {
+            *page = new();
+        }
+        let change = page.add(&origin, name.url(), request);
+        (id, page, change)
+    }
+
+    pub fn add_browsers(&mut self, tally: &Tally) {
+        self.browsers[0].merge(tally.totals.browsers.clone());
+    }
+
+    /// Forgets what is old and then, past the limit, what matters least.
+    pub fn prune(&mut self, now: Seconds, options: &Options) {
+        if now / HOUR > self.pruned_at / HOUR {
+            self.pages.retain(|_, page| expiry(page) >= now);
+            if now / DAY > self.pruned_at / DAY && self.pruned_at > 0 {
+                self.browsers[1] = std::mem::take(&mut self.browsers[0]);
+            }
+            self.pruned_at = now;
+        }
+        let most = options.memory / MEMORY_A_PAGE;
+        if self.pages.len() > most {
+            let mut ranks = Vec::from_iter(self.pages.iter().map(|(&id, it)| (expiry(it), id)));
+            let last = *ranks.select_nth_unstable(self.pages.len() - most * 3 / 4).1;
+            self.pages.retain(|&id, page| (expiry(page), id) >= last);
+        }
+    }
+
+    /// Of one site, as it stands at `now`.
+    pub fn tally(&self, site: &str, now: Seconds, options: &Options) -> Result<Tally> {
+        let mut tally = Tally::new(options.rules, options.memory, 1);
+        let mut writer = Writer::new(&tally);
+        let pages = self.pages.values().filter(|page| *page.site == *site && expiry(page) >= now);
+        for form in pages.flat_map(|page| &page.forms) {
+            let origin = writer.origin_id(&form.origin);
+            let id = writer.form(origin, Subject::Form, form.url.as_bytes(), false)?;
+            for (request, _) in &form.requests {
+                let mut text = |it: Option<&str>| it.map_or(Ok(TextId::NONE), |it| writer.text(it));
+                let mut row =
+                    Row { form: id, referrer: text(request.referrer.as_deref())?, ..request.row };
+                if row.answer().is_redirect() {
+                    row.reply = text(request.location.as_deref())?.0;
+                }
+                let host = writer.host(request.referrer.as_deref().unwrap_or_default().as_bytes());
+                writer.push(origin, row, host)?;
+            }
+        }
+        let share = writer.finish()?;
+        tally.add(share);
+        self.browsers.iter().for_each(|own| tally.totals.browsers.merge(own.clone()));
+        Ok(tally)
+    }
+}

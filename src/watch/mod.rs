@@ -1,0 +1,13 @@
+//! What has just broken. The report's findings are made from a short memory of each page, whenever
+//! new failures may be worth an alert. All of it goes by the logs' own clock.
+
+mod arrivals;
+mod incident;
+mod memory;
+mod page;
+mod pulse;
+mod watcher;
+mod witnessed;
+
+pub use incident::{Alert, Event, Incidents, Trouble};
+pub use watcher::{MEMORY_SPAN, Watcher};

@@ -1,0 +1,207 @@
+//! One page, as a few of its requests. However many come, it stays small.
+
+use std::sync::Arc;
+
+use super::incident::Trouble;
+use crate::agent::Crawler;
+use crate::model::{Answer, Seconds};
+use crate::tally::{Client, Marks, Origin, Row};
+
+/// Of each kind of answer, a form keeps the latest request of this many clients.
+const KEPT_LIVE: usize = 3;
+const KEPT_OTHER: usize = 20;
+/// Requests for more forms count for the last of these.
+const MAX_FORMS: usize = 8;
+/// A browser that is redirected from one URL this often in a row is going round.
+const MIN_ROUNDS: u32 = 4;
+
+/// A request, with its texts.
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub row: Row,
+    pub referrer: Option<Arc<str>>,
+    pub location: Option<Arc<str>>,
+}
+
+#[derive(Debug)]
+pub struct Form {
+    pub origin: Arc<Origin>,
+    pub url: Box<str>,
+    /// In the order in which they came, each with whether it began a run of its answer.
+    pub requests: Vec<(Request, bool)>,
+}
+
+/// The failures since a page last worked.
+#[derive(Debug, Clone, Copy)]
+pub struct Failure {
+    pub trouble: Trouble,
+    pub status: u16,
+    pub first: Seconds,
+    pub last: Seconds,
+}
+
+#[derive(Debug, Default)]
+pub struct Page {
+    pub site: Box<str>,
+    pub key: Box<str>,
+    pub is_file: bool,
+    pub forms: Vec<Form>,
+    pub last_seen: Seconds,
+    pub last_live: Option<Seconds>,
+    /// When it last redirected for good, or answered 410.
+    last_settled: Option<Seconds>,
+    /// More than one client has got it.
+    pub has_worked: bool,
+    first_client: Option<Client>,
+    /// The latest, even if it is over.
+    pub failure: Option<Failure>,
+    /// The client of its latest redirects, their time, and how many it got in a row.
+    rounds: (Client, Seconds, u32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    None,
+    Fails,
+    Mends,
+}
+
+/// Requests of one kind can stand for each other.
+fn kind(row: &Row) -> (bool, Answer, bool) {
+    (row.marks.has(Marks::NEXT), row.answer(), row.status == 410 || row.status >= 500)
+}
+
+impl Page {
+    pub fn new(site: &str, key: &str, is_file: bool) -> Page {
+        Page { site: site.into(), key: key.into(), is_file, ..Page::default() }
+    }
+
+    pub fn add(&mut self, origin: &Arc<Origin>, url: &str, request: Request) -> Change {
+        let (row, was_failing) = (request.row, self.is_failing());
+        // Nothing orders a success and an error within one second.
+        if row.status >= 500 && self.last_live >= Some(row.time()) {
+            return Change::None;
+        }
+        let trouble = self.trouble(&row, request.location.is_some());
+        self.note(&row, trouble);
+        let known = self.forms.iter().position(|it| *it.url == *url && it.origin == *origin);
+        if known.is_none() && self.forms.len() < MAX_FORMS {
+            self.forms.reserve_exact(1);
+            self.forms.push(Form { origin: origin.clone(), url: url.into(), requests: Vec::new() });
+        }
+        let at = known.unwrap_or(self.forms.len() - 1);
+        self.forms[at].add(request, self.last_live);
+        match (trouble, was_failing && !self.is_failing()) {
+            (Some(_), _) => Change::Fails,
+            (None, true) => Change::Mends,
+            (None, false) => Change::None,
+        }
+    }
+
+    fn trouble(&mut self, row: &Row, has_location: bool) -> Option<Trouble> {
+        match row.status {
+            _ if row.marks.has(Marks::NEXT) => None,
+            404 if self.is_file => Some(Trouble::MissingFiles),
+            _ if self.is_file => None,
+            404 => Some(Trouble::NotFound),
+            500.. => Some(Trouble::ServerError),
+            _ if row.answer().is_redirect() => {
+                let (client, time, count) = self.rounds;
+                let is_again = client == row.client && (row.time() - time).abs() <= 1;
+                self.rounds = (row.client, row.time(), if is_again { count + 1 } else { 1 });
+                // With a `Location`, the findings can tell a loop from one request.
+                let is_new = has_location && self.last_settled <= self.last_live;
+                let goes_on = self.is_failing_with(Trouble::RedirectLoop);
+                (self.rounds.2 >= MIN_ROUNDS || is_new || goes_on).then_some(Trouble::RedirectLoop)
+            }
+            _ => None,
+        }
+    }
+
+    fn note(&mut self, row: &Row, trouble: Option<Trouble>) {
+        let time = row.time();
+        self.last_seen = self.last_seen.max(time);
+        if row.marks.has(Marks::NEXT) {
+            return;
+        } else if row.answer() == Answer::Live {
+            let client = row.client.address();
+            let first = self.first_client.replace(self.first_client.unwrap_or(client));
+            self.has_worked |= first.is_some_and(|first| first != client || client == Client::NONE);
+            (self.last_live, self.rounds.2) = (self.last_live.max(Some(time)), 0);
+        } else if row.answer() == Answer::Moved || row.status == 410 {
+            self.last_settled = self.last_settled.max(Some(time));
+        }
+        if let Some(trouble) = trouble {
+            // A redirect that ends in the same 404 has not ended the failure.
+            let goes_on = |it: &Failure| it.trouble == trouble && self.last_live <= Some(it.last);
+            let (first, last) =
+                self.failure.filter(goes_on).map_or((time, time), |it| (it.first, it.last));
+            self.failure =
+                Some(Failure { trouble, status: row.status, first, last: last.max(time) });
+        }
+    }
+
+    /// When it was last seen to be fine, if that is after its failure.
+    pub fn mended_at(&self) -> Option<Seconds> {
+        let failure = self.failure?;
+        let is_gone = matches!(failure.trouble, Trouble::NotFound | Trouble::MissingFiles);
+        let settled = self.last_settled.filter(|_| is_gone);
+        self.last_live.max(settled).filter(|&time| time > failure.last)
+    }
+
+    pub fn is_failing(&self) -> bool {
+        self.failure.is_some() && self.mended_at().is_none()
+    }
+
+    pub fn is_failing_with(&self, trouble: Trouble) -> bool {
+        self.is_failing() && self.failure.is_some_and(|it| it.trouble == trouble)
+    }
+
+    /// Those who may be people, and have met its failure. Each nameless request counts.
+    pub fn clients(&self) -> impl Iterator<Item = (Client, u64)> {
+        let requests = self.forms.iter().flat_map(|form| &form.requests).map(|it| &it.0.row);
+        let met = requests.filter(|row| {
+            self.failure.is_some_and(|it| row.time() >= it.first)
+                && row.answer() != Answer::Live
+                && row.crawler == Crawler::NONE
+        });
+        met.map(|row| (row.client.address(), row.hits()))
+    }
+
+    pub fn is_linked(&self) -> bool {
+        let mut requests = self.forms.iter().flat_map(|form| &form.requests);
+        requests.any(|(request, _)| request.row.marks.has(Marks::LINKED))
+    }
+}
+
+impl Form {
+    fn add(&mut self, request: Request, last_live: Option<Seconds>) {
+        let (own, client) = (kind(&request.row), request.row.client.address());
+        let is_live = own.1 == Answer::Live;
+        if is_live {
+            // Only the errors since the last success are judged.
+            self.requests.retain(|(it, _)| it.row.status < 500);
+        }
+        let is_alike = |it: &(Request, bool)| kind(&it.0.row) == own;
+        let latest = self.requests.iter().rfind(|it| is_alike(it)).map(|it| it.0.row.time());
+        let begins_run = latest.is_none() || !is_live && latest <= last_live;
+        if begins_run {
+            let alike = self.requests.iter_mut().filter(|it| is_alike(it));
+            alike.skip(1).for_each(|(_, begins_run)| *begins_run = false);
+        }
+        let alike = (0..self.requests.len()).filter(|&at| is_alike(&self.requests[at]));
+        let mut spare = alike.clone().filter(|&at| !self.requests[at].1);
+        let is_full = spare.clone().count() >= if is_live { KEPT_LIVE } else { KEPT_OTHER };
+        let repeated = spare.clone().find(|&at| self.requests[at].0.row.client.address() == client);
+        if let Some(at) = repeated.or(spare.next().filter(|_| is_full)) {
+            // The one before it takes over its hits.
+            let before = alike.take_while(|&other| other < at).last().unwrap_or(at);
+            let hits = self.requests[at].0.row.weight;
+            let weight = &mut self.requests[before].0.row.weight;
+            *weight = weight.saturating_add(hits);
+            self.requests.remove(at);
+        }
+        self.requests.reserve_exact(1);
+        self.requests.push((request, begins_run));
+    }
+}

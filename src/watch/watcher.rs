@@ -1,0 +1,301 @@
+//! Takes requests in the order of their times, and decides when to look at them.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use hashbrown::{HashMap, HashSet};
+
+use super::arrivals::{Arrival, Texts};
+use super::incident::{Alert, CALM, FRESH, Incident, Incidents, Recovery, Trouble};
+use super::memory::{Id, Memory};
+use super::page::{Change, Page};
+use super::pulse::Pulse;
+use super::witnessed::{self, is_enough};
+use crate::error::Result;
+use crate::evidence::enough::{MANY, MIN_ALIKE};
+use crate::evidence::sites::Sites;
+use crate::evidence::{Options, Scope};
+use crate::findings;
+use crate::model::{Answer, DAY, HOUR, Seconds};
+use crate::tally::{Client, PARTITIONS, Tally};
+
+/// A page that nobody has asked for in this long is forgotten, and so is an incident.
+pub const MEMORY_SPAN: Seconds = 28 * DAY;
+/// Failures are looked at this often.
+const STEP: Seconds = 5;
+/// An alert waits until no new page has failed for `CALM`, but no longer than this.
+const MAX_WAIT: Seconds = 40;
+/// A proxy answers 502 to 504 while the site restarts, which takes less than this.
+const RESTART: Seconds = 30;
+/// So many requests are put in order at once. A longer backlog is learnt from, and not judged.
+const MAX_BACKLOG: u64 = 4_000_000;
+/// The clock is the middle of the times at which the last few reads ended, so one wrong time
+/// cannot move it.
+const CLOCKS: usize = 5;
+
+/// The pages of one site that have begun to fail in one way, and have had no alert.
+#[derive(Default)]
+struct Suspects {
+    pages: HashSet<Id>,
+    /// There are failures that have not been judged.
+    is_new: bool,
+    /// When they were first enough for an alert, and when the last page joined.
+    ripe_since: Option<Seconds>,
+    grew_at: Seconds,
+}
+
+#[derive(Default)]
+pub struct Watcher {
+    pub incidents: Incidents,
+    memory: Memory,
+    pulse: Pulse,
+    suspects: BTreeMap<(String, Trouble), Suspects>,
+    /// When each site last served a page.
+    last_success: HashMap<String, Seconds>,
+    /// When there is something to look at.
+    due: Option<Seconds>,
+    clocks: VecDeque<Seconds>,
+    alerts: Vec<Alert>,
+}
+
+impl Watcher {
+    pub fn new(incidents: Incidents) -> Watcher {
+        Watcher { due: incidents.judged_until, incidents, ..Watcher::default() }
+    }
+
+    /// Takes the history. Only what an earlier start has not judged, or else its end, may alert.
+    pub fn learn(&mut self, tally: &Tally, options: &Options) -> Result<()> {
+        let last = last_time(tally, options).unwrap_or_default();
+        let from = self.incidents.judged_until.map_or(last - FRESH, |time| time.min(last) + 1);
+        self.read_from(from, tally, options)
+    }
+
+    /// Takes new requests.
+    pub fn read(&mut self, tally: &Tally, options: &Options) -> Result<()> {
+        self.read_from(0, tally, options)
+    }
+
+    fn read_from(&mut self, from: Seconds, tally: &Tally, options: &Options) -> Result<()> {
+        let Some(last) = last_time(tally, options) else { return Ok(()) };
+        let (from, mut texts) = (from.max(start_of_backlog(tally)), Texts::new(tally));
+        self.pulse.add(tally);
+        self.memory.add_browsers(tally);
+        let has_history = tally.totals.hours.values().any(|hour| hour.first < from);
+        for partition in (0..PARTITIONS).filter(|_| has_history) {
+            texts.each(partition..partition + 1, 0..from, |arrival| {
+                // An earlier start may have stopped before it had judged these.
+                match arrival.request.row.time() >= from - MAX_WAIT - STEP {
+                    true => self.add(arrival),
+                    false => _ = self.memory.add(arrival),
+                }
+                Ok(())
+            })?;
+            self.memory.prune(from - MEMORY_SPAN, options);
+        }
+        self.due = self.due.map(|due| due.max(from));
+        texts.each(0..PARTITIONS, from..last + 1, |arrival| {
+            self.advance(arrival.request.row.time() - 1, options)?;
+            self.add(arrival);
+            Ok(())
+        })?;
+        self.clocks.push_front(last);
+        self.clocks.truncate(CLOCKS);
+        self.incidents.judged_until = Some(last);
+        let mut clocks = Vec::from(self.clocks.clone());
+        let now = *clocks.select_nth_unstable((self.clocks.len() - 1) / 2).1;
+        self.memory.prune(now, options);
+        self.pulse.prune(now);
+        self.last_success.retain(|_, time| now - *time < FRESH);
+        self.incidents.open.retain(|it| now - it.alert.time < MEMORY_SPAN);
+        Ok(())
+    }
+
+    /// The alerts so far, when the logs have not grown for `idle` seconds.
+    pub fn alerts(&mut self, idle: Seconds, options: &Options) -> Result<Vec<Alert>> {
+        if let Some(now) = self.clocks.front().map(|last| last + idle) {
+            self.advance(now, options)?;
+            self.listen(now);
+        }
+        Ok(std::mem::take(&mut self.alerts))
+    }
+
+    /// The same when no more requests will come.
+    pub fn last_alerts(&mut self, options: &Options) -> Result<Vec<Alert>> {
+        self.alerts(MAX_WAIT + STEP, options)
+    }
+
+    fn add(&mut self, arrival: Arrival) {
+        let (row, site) = (arrival.request.row, arrival.site);
+        let time = row.time();
+        if row.answer() == Answer::Live && !row.form.is_file() {
+            self.last_success.entry_ref(site).insert(time);
+        }
+        let (id, page, change) = self.memory.add(arrival);
+        let Some(failure) = page.failure.filter(|_| change != Change::None) else { return };
+        // A file may never have worked, if a release has just begun to load it.
+        let has_history = self.pulse.first(site).is_some_and(|first| time - first > DAY);
+        let is_new_file =
+            || page.last_live.is_none() && page.is_file && has_history && page.is_linked();
+        if !page.has_worked && !is_new_file() {
+            return;
+        }
+        let is_told = self.incidents.open.iter_mut().rev().any(|it| it.takes(page));
+        if !is_told && change == Change::Fails && time - failure.first < FRESH {
+            let own = self.suspects.entry((site.to_owned(), failure.trouble)).or_default();
+            own.is_new = true;
+            if own.pages.insert(id) {
+                own.grew_at = time;
+            }
+        } else if !is_told || change == Change::Fails {
+            return;
+        }
+        self.due = Some(self.due.map_or(time + STEP, |due| due.min(time + STEP)));
+    }
+
+    fn advance(&mut self, now: Seconds, options: &Options) -> Result<()> {
+        while let Some(due) = self.due.take_if(|due| *due <= now) {
+            let mut next = Vec::from_iter(self.end_incidents(due));
+            for (place, mut suspects) in std::mem::take(&mut self.suspects) {
+                self.look_at(&place, &mut suspects, due, options)?;
+                next.extend(suspects.is_new.then_some(due + STEP));
+                self.suspects.extend((!suspects.pages.is_empty()).then_some((place, suspects)));
+            }
+            self.due = next.into_iter().min();
+        }
+        Ok(())
+    }
+
+    /// Returns when the next may be over.
+    fn end_incidents(&mut self, now: Seconds) -> Option<Seconds> {
+        let mut next = None;
+        for incident in std::mem::take(&mut self.incidents.open) {
+            let recovery = incident.recovery(&self.memory);
+            match recovery.over_at().zip(recovery.first_mended) {
+                Some((time, mended_at)) if time <= now => {
+                    self.incidents.clear(&incident.site, incident.alert.trouble, mended_at);
+                    self.alerts.push(incident.end(mended_at, recovery.mended));
+                }
+                later => {
+                    next = next.into_iter().chain(later.map(|(time, _)| time)).min();
+                    self.incidents.open.push(incident);
+                }
+            }
+        }
+        next
+    }
+
+    fn look_at(
+        &mut self,
+        (site, trouble): &(String, Trouble),
+        suspects: &mut Suspects,
+        now: Seconds,
+        options: &Options,
+    ) -> Result<()> {
+        let (memory, cleared) = (&self.memory, self.incidents.cleared_until(site, *trouble));
+        suspects.pages.retain(|&id| {
+            let failure = memory.get(id).and_then(|page| page.failure);
+            failure.is_some_and(|it| {
+                it.trouble == *trouble && now - it.first < FRESH && Some(it.last) > cleared
+            })
+        });
+        if !suspects.is_new {
+            return Ok(());
+        }
+        let all = suspects.pages.iter().filter_map(|&id| memory.get(id));
+        let mut pages = Vec::from_iter(all.clone().filter(|page| page.is_failing()));
+        leave_out_restarts(&mut pages, self.last_success.get(site).copied());
+        if is_enough(*trouble, pages.len(), most_visitors(&pages)) {
+            let ripe_since = *suspects.ripe_since.get_or_insert(now);
+            if now - suspects.grew_at < CALM && now - ripe_since < MAX_WAIT {
+                return Ok(());
+            }
+            let recovery = Recovery::of(all);
+            if has_passed(&recovery, &pages) {
+                self.incidents.clear(site, *trouble, recovery.last_failure);
+            } else {
+                let (tally, options) =
+                    (memory.tally(site, now, options)?, Options { is_watching: true, ..*options });
+                let findings = findings::find(&Scope::read(&tally, &options)?)?;
+                if let Some((alert, keys)) =
+                    witnessed::alert(*trouble, &pages, &findings, now, &options)
+                {
+                    self.begin(alert, keys);
+                    suspects.pages.clear();
+                }
+            }
+        }
+        (suspects.is_new, suspects.ripe_since) = (false, None);
+        Ok(())
+    }
+
+    fn begin(&mut self, alert: Alert, keys: Vec<String>) {
+        self.alerts.push(alert.clone());
+        let (site, keys) = (alert.site.clone(), keys.into_iter().collect());
+        self.incidents.open.push(Incident { site, alert, keys });
+    }
+
+    /// A gap that is over by the time it is read is no news.
+    fn listen(&mut self, now: Seconds) {
+        let is_silence = |it: &Incident| it.alert.trouble == Trouble::Silence;
+        let has_ended =
+            |it: &mut Incident| is_silence(it) && self.pulse.last(&it.site) > Some(it.alert.since);
+        self.alerts.extend(self.incidents.open.extract_if(.., has_ended).map(|it| it.end(now, 0)));
+        let is_told = |site| self.incidents.open.iter().any(|it| is_silence(it) && it.site == site);
+        let silent = self.pulse.silent(now).filter(|(site, _)| !is_told(*site));
+        let alerts = Vec::from_iter(
+            silent.map(|(site, last)| Alert::new(Trouble::Silence, site, last, now)),
+        );
+        alerts.into_iter().for_each(|alert| self.begin(alert, Vec::new()));
+    }
+}
+
+/// Of the requests whose clock is sound.
+fn last_time(tally: &Tally, options: &Options) -> Option<Seconds> {
+    Sites::read(tally, options).totals.last.map(|time| time.0)
+}
+
+/// The start of the last hours that have no more than `MAX_BACKLOG` requests, or of the last one.
+fn start_of_backlog(tally: &Tally) -> Seconds {
+    let mut hours = BTreeMap::<Seconds, u64>::new();
+    tally.totals.hours.values().for_each(|it| *hours.entry(it.start()).or_default() += it.hits);
+    let mut sum = 0;
+    let too_early = hours.iter().rev().enumerate().find(|(at, (_, hits))| {
+        sum += **hits;
+        *at > 0 && sum > MAX_BACKLOG
+    });
+    too_early.map_or(0, |(_, (start, _))| start + HOUR)
+}
+
+/// The findings will count no more. Behind a proxy, one address is many visitors.
+fn most_visitors(pages: &[&Page]) -> u64 {
+    let mut hits = HashMap::<Client, u64>::new();
+    pages
+        .iter()
+        .flat_map(|page| page.clients())
+        .for_each(|(it, n)| *hits.entry(it).or_default() += n);
+    let count = |(client, hits): (Client, u64)| {
+        if client == Client::NONE || hits >= MANY { hits } else { 1 }
+    };
+    hits.into_iter().map(count).sum()
+}
+
+/// A proxy's errors count only if they have lasted: for that page, or with no page served since.
+fn leave_out_restarts(pages: &mut Vec<&Page>, last_success: Option<Seconds>) {
+    let of_proxy = |page: &Page| page.failure.filter(|it| matches!(it.status, 502..=504));
+    let unbroken = pages.iter().filter_map(|page| of_proxy(page));
+    let unbroken = unbroken.filter(|it| Some(it.last) >= last_success);
+    let times =
+        Vec::from_iter(unbroken.flat_map(|it| [it.first.max(last_success.unwrap_or(0)), it.last]));
+    let is_down = times.iter().max().zip(times.iter().min()).is_some_and(|(a, b)| a - b >= RESTART);
+    pages.retain(|page| {
+        of_proxy(page).is_none_or(|it| {
+            it.last - it.first >= RESTART || is_down && Some(it.last) >= last_success
+        })
+    });
+}
+
+/// Whether the failures have ended by themselves. Of a short burst, one page that works shows it.
+fn has_passed(recovery: &Recovery, failing: &[&Page]) -> bool {
+    let first = failing.iter().filter_map(|page| page.failure).map(|it| it.first).min();
+    let is_short = first.is_none_or(|first| recovery.last_failure - first < CALM);
+    recovery.mended_since >= if is_short { 1 } else { MIN_ALIKE }
+}
