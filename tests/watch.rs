@@ -107,6 +107,7 @@ fn what_is_not_worth_waking_for_causes_no_alert() {
             vec![with(visits(10, 1..9, 0..30, 404), |it| Hit { agent: GOOGLEBOT.into(), ..it })],
         ),
         ("never live", vec![visits(10, 1..9, 100..110, 404)]),
+        ("only ever 304", vec![visits(5, 1..9, 100..110, 304), visits(99, 1..9, 100..110, 404)]),
         ("retired", vec![visits(10, 1..9, 0..30, 410)]),
         ("one page, few visitors", vec![visits(10, 1..4, 0..1, 404)]),
         ("a restart", vec![visits(10, 1..5, 0..30, 502), visits(14, 5..9, 0..30, 502)]),

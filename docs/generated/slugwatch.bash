@@ -49,11 +49,17 @@ _slugwatch() {
             slugwatch,redirects)
                 cmd="slugwatch__subcmd__redirects"
                 ;;
+            slugwatch,sites)
+                cmd="slugwatch__subcmd__sites"
+                ;;
             slugwatch,slugify)
                 cmd="slugwatch__subcmd__slugify"
                 ;;
             slugwatch,verify)
                 cmd="slugwatch__subcmd__verify"
+                ;;
+            slugwatch,watch)
+                cmd="slugwatch__subcmd__watch"
                 ;;
             *)
                 ;;
@@ -62,7 +68,7 @@ _slugwatch() {
 
     case "${cmd}" in
         slugwatch)
-            opts="-o -q -h -V --format --output --top --all --new-only --fail-on --stale-after --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help --version parse crawl explain map redirects verify merge canon slugify lint init completions man"
+            opts="-o -q -h -V --format --output --top --all --new-only --fail-on --stale-after --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --webhook --exec --help --version parse crawl explain map redirects verify watch sites merge canon slugify lint init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -152,6 +158,10 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --site)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --case-sensitive)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -208,6 +218,14 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --webhook)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exec)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -216,7 +234,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__canon)
-            opts="-h --format --config --case-sensitive --trailing-slash --drop-param --keep-param --help"
+            opts="-h --format --config --site --case-sensitive --trailing-slash --drop-param --keep-param --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -227,6 +245,10 @@ _slugwatch() {
                     return 0
                     ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --site)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -268,7 +290,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__crawl)
-            opts="-q -h --crawler --by --compare --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --help"
+            opts="-q -h --crawler --by --compare --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -354,6 +376,10 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --site)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --case-sensitive)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -378,7 +404,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__explain)
-            opts="-q -h --requests --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --help"
+            opts="-q -h --requests --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -452,6 +478,10 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --site)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --case-sensitive)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -476,7 +506,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__init)
-            opts="-h --help"
+            opts="-h --systemd --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -490,7 +520,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__lint)
-            opts="-h --sitemap --logs --advice --format --config --case-sensitive --trailing-slash --drop-param --keep-param --help"
+            opts="-h --sitemap --logs --advice --format --config --site --case-sensitive --trailing-slash --drop-param --keep-param --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -509,6 +539,10 @@ _slugwatch() {
                     return 0
                     ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --site)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -550,7 +584,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__map)
-            opts="-o -q -h --old --new --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
+            opts="-o -q -h --old --new --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -629,6 +663,10 @@ _slugwatch() {
                     return 0
                     ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --site)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -764,7 +802,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__redirects)
-            opts="-o -q -h --server --from --exact --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
+            opts="-o -q -h --server --from --exact --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -846,6 +884,10 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --site)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --case-sensitive)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -909,6 +951,36 @@ _slugwatch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        slugwatch__subcmd__sites)
+            opts="-o -q -h --config --output --new-only --format --quiet --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         slugwatch__subcmd__slugify)
             opts="-h --max-length --lang --taken --qualifier --reserved --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -948,7 +1020,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__verify)
-            opts="-q -h --old --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
+            opts="-q -h --old --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1026,6 +1098,10 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --site)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --case-sensitive)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1079,6 +1155,112 @@ _slugwatch() {
                     return 0
                     ;;
                 --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        slugwatch__subcmd__watch)
+            opts="-q -h --format --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --webhook --exec --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --log-format)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timezone)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --until)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --threads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --split-by)
+                    COMPREPLY=($(compgen -W "file folder" -- "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keep-days)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-memory)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sitemap)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --robots)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --crawler-ranges)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --site)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --case-sensitive)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --trailing-slash)
+                    COMPREPLY=($(compgen -W "remove add keep" -- "${cur}"))
+                    return 0
+                    ;;
+                --drop-param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --keep-param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --webhook)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exec)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

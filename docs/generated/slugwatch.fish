@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_slugwatch_global_optspecs
-    string join \n format= o/output= top= all new-only fail-on= stale-after= log-format= timezone= since= until= host= threads= q/quiet split-by= state= keep-days= max-memory= ignore= assets sitemap= robots= crawler-ranges= config= case-sensitive= trailing-slash= drop-param= keep-param= against= dry-run user= header= ca= connect-to= rate= concurrency= max-requests= max-time= timeout= h/help V/version
+    string join \n format= o/output= top= all new-only fail-on= stale-after= log-format= timezone= since= until= host= threads= q/quiet split-by= state= keep-days= max-memory= ignore= assets sitemap= robots= crawler-ranges= config= site= case-sensitive= trailing-slash= drop-param= keep-param= against= dry-run user= header= ca= connect-to= rate= concurrency= max-requests= max-time= timeout= webhook= exec= h/help V/version
 end
 
 function __fish_slugwatch_needs_command
@@ -63,6 +63,7 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -l sitemap -d 'A local
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l robots -d 'A local robots.txt' -r -F
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l site -d 'Take the logs and the settings of this site in the config' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
 add\t''
@@ -79,6 +80,8 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -l concurrency -d 'Req
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l max-requests -d 'Requests in all, at most [default: 100000]' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l max-time -d 'Stop asking after this long [default: 2h]' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l timeout -d 'Give up on a request after this long [default: 10s]' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l webhook -d 'Post news there too: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l exec -d 'Run this shell command too, with the news on its standard input' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l all -d 'Every row, and what is fine too'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l new-only -d 'Print only what has just broken, and other news once a week; needs --state'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
@@ -92,11 +95,13 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "explain" -d 'Show 
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "map" -d 'Pair the old URLs of a migration with the new ones'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "redirects" -d 'Write redirect rules for a server'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "verify" -d 'Check a table of old and new URLs against the logs, or the site'
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "watch" -d 'Follow logs as they grow, and alert when pages break'
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "sites" -d 'Write the report of each site in a config, and an overview'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "merge" -d 'Combine the state files of several servers or shards'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "canon" -d 'Print the canonical form of each URL'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "slugify" -d 'Print the slug for each title'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "lint" -d 'Audit the style of URLs'
-complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "init" -d 'Write a commented config, and print a line for cron or Task Scheduler'
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "init" -d 'Write a commented config, and print how to run it from cron, systemd or Task Scheduler'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "completions" -d 'Print a completion script for a shell'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "man" -d 'Print the manual page'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand parse" -l config -d 'A TOML file with settings' -r -F
@@ -137,6 +142,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l sitemap -d
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l robots -d 'A local robots.txt' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l site -d 'Take the logs and the settings of this site in the config' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
 add\t''
@@ -166,6 +172,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l sitemap 
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l robots -d 'A local robots.txt' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l site -d 'Take the logs and the settings of this site in the config' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
 add\t''
@@ -196,6 +203,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l sitemap -d '
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l robots -d 'A local robots.txt' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l site -d 'Take the logs and the settings of this site in the config' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
 add\t''
@@ -244,6 +252,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l sitema
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l robots -d 'A local robots.txt' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l site -d 'Take the logs and the settings of this site in the config' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
 add\t''
@@ -287,6 +296,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l sitemap -
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l robots -d 'A local robots.txt' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l site -d 'Take the logs and the settings of this site in the config' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
 add\t''
@@ -308,12 +318,50 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -s q -l quie
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l assets -d 'Judge styles, scripts, images, fonts and media too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l dry-run -d 'List what would be asked first, and ask nothing'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l format -d 'With json, each alert is one line' -r -f -a "text\t''
+json\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l log-format -d 'The server\'s own log_format or LogFormat string, or a preset\'s name' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l timezone -d 'The zone of times that have no offset, such as Europe/Berlin or +02:00' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l since -d 'Only requests from this date, timestamp or span ago (7d) on' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l until -d 'Only requests before this date, timestamp or span ago' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l host -d 'Only this site; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l threads -d 'Threads to use [default: one for each core]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l split-by -d 'Tell sites apart by this, in logs that have no host' -r -f -a "file\t'Each log name, less its rotation suffix, is a site'
+folder\t'Each folder is a site'"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l state -d 'Remember between runs in this SQLite file, and read only what is new' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l keep-days -d 'Days that the state keeps, back from its newest request; it remembers this [default: 400]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l max-memory -d 'Beyond this, use a temporary file, and judge only the busiest findings [default: 2GiB]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l ignore -d 'Do not judge these paths, such as \'/api/*\'; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l sitemap -d 'A local sitemap or sitemap index; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l robots -d 'A local robots.txt' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l site -d 'Take the logs and the settings of this site in the config' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
+add\t''
+keep\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l webhook -d 'Post news there too: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l exec -d 'Run this shell command too, with the news on its standard input' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l assets -d 'Judge styles, scripts, images, fonts and media too'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -l config -d 'A TOML file with a [[site]] table for each' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -s o -l output -d 'The folder for NAME.html and index.html' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -l format -r -f -a "text\t''
+json\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -l new-only -d 'Print and deliver each site\'s news, in place of the overview'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -s h -l help -d 'Print help'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -s o -l output -d 'The state to write; it may be one of the inputs' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -l max-memory -d 'Beyond this, use a temporary file [default: 2GiB]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -s h -l help -d 'Print help'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand canon" -l format -d 'With json, each line also says what differed' -r -f -a "text\t''
 json\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand canon" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand canon" -l site -d 'Take the logs and the settings of this site in the config' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand canon" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand canon" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
 add\t''
@@ -334,6 +382,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -l logs -d 'Au
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -l format -r -f -a "text\t''
 json\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -l site -d 'Take the logs and the settings of this site in the config' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
 add\t''
@@ -342,6 +391,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -l drop-param 
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -l advice -d 'Add advice on depth, dates, length and stop words'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand lint" -s h -l help -d 'Print help'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand init" -l systemd -d 'Print only the systemd unit that runs watch with this config'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand init" -s h -l help -d 'Print help'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand man" -s h -l help -d 'Print help'

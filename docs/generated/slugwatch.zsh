@@ -37,6 +37,7 @@ folder\:"Each folder is a site"))' \
 '--robots=[A local robots.txt]:FILE:_files' \
 '*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
@@ -51,6 +52,8 @@ folder\:"Each folder is a site"))' \
 '--max-requests=[Requests in all, at most \[default\: 100000\]]:N:_default' \
 '--max-time=[Stop asking after this long \[default\: 2h\]]:SPAN:_default' \
 '--timeout=[Give up on a request after this long \[default\: 10s\]]:SPAN:_default' \
+'--webhook=[Post news there too\: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK]:URL:_default' \
+'--exec=[Run this shell command too, with the news on its standard input]:COMMAND:_default' \
 '--all[Every row, and what is fine too]' \
 '--new-only[Print only what has just broken, and other news once a week; needs --state]' \
 '-q[No progress bar, and no warnings on standard error]' \
@@ -110,6 +113,7 @@ folder\:"Each folder is a site"))' \
 '--robots=[A local robots.txt]:FILE:_files' \
 '*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
@@ -143,6 +147,7 @@ folder\:"Each folder is a site"))' \
 '--robots=[A local robots.txt]:FILE:_files' \
 '*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
@@ -180,6 +185,7 @@ folder\:"Each folder is a site"))' \
 '--robots=[A local robots.txt]:FILE:_files' \
 '*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
@@ -226,6 +232,7 @@ folder\:"Each folder is a site"))' \
 '--robots=[A local robots.txt]:FILE:_files' \
 '*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
@@ -272,6 +279,7 @@ folder\:"Each folder is a site"))' \
 '--robots=[A local robots.txt]:FILE:_files' \
 '*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
@@ -297,6 +305,53 @@ folder\:"Each folder is a site"))' \
 '*::paths -- Log files, directories (searched recursively), patterns such as u_ex*.log, or - for standard input:_files' \
 && ret=0
 ;;
+(watch)
+_arguments "${_arguments_options[@]}" : \
+'--format=[With json, each alert is one line]:FORMAT:(text json)' \
+'--log-format=[The server'\''s own log_format or LogFormat string, or a preset'\''s name]:STRING:_default' \
+'--timezone=[The zone of times that have no offset, such as Europe/Berlin or +02\:00]:ZONE:_default' \
+'--since=[Only requests from this date, timestamp or span ago (7d) on]:WHEN:_default' \
+'--until=[Only requests before this date, timestamp or span ago]:WHEN:_default' \
+'*--host=[Only this site; repeatable]:HOST:_default' \
+'--threads=[Threads to use \[default\: one for each core\]]:N:_default' \
+'--split-by=[Tell sites apart by this, in logs that have no host]:WHAT:((file\:"Each log name, less its rotation suffix, is a site"
+folder\:"Each folder is a site"))' \
+'--state=[Remember between runs in this SQLite file, and read only what is new]:FILE:_files' \
+'--keep-days=[Days that the state keeps, back from its newest request; it remembers this \[default\: 400\]]:N:_default' \
+'--max-memory=[Beyond this, use a temporary file, and judge only the busiest findings \[default\: 2GiB\]]:SIZE:_default' \
+'*--ignore=[Do not judge these paths, such as '\''/api/*'\''; repeatable]:GLOB:_default' \
+'*--sitemap=[A local sitemap or sitemap index; repeatable]:FILE:_files' \
+'--robots=[A local robots.txt]:FILE:_files' \
+'*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
+'--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
+'*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
+'--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
+'*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
+'*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--webhook=[Post news there too\: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK]:URL:_default' \
+'--exec=[Run this shell command too, with the news on its standard input]:COMMAND:_default' \
+'-q[No progress bar, and no warnings on standard error]' \
+'--quiet[No progress bar, and no warnings on standard error]' \
+'--assets[Judge styles, scripts, images, fonts and media too]' \
+'-h[Print help (see more with '\''--help'\'')]' \
+'--help[Print help (see more with '\''--help'\'')]' \
+'*::paths -- Log files, directories (searched recursively), patterns such as u_ex*.log, or - for standard input:_files' \
+&& ret=0
+;;
+(sites)
+_arguments "${_arguments_options[@]}" : \
+'--config=[A TOML file with a \[\[site\]\] table for each]:FILE:_files' \
+'-o+[The folder for NAME.html and index.html]:FOLDER:_files' \
+'--output=[The folder for NAME.html and index.html]:FOLDER:_files' \
+'--format=[]:FORMAT:(text json)' \
+'(--format)--new-only[Print and deliver each site'\''s news, in place of the overview]' \
+'-q[No progress bar, and no warnings on standard error]' \
+'--quiet[No progress bar, and no warnings on standard error]' \
+'-h[Print help]' \
+'--help[Print help]' \
+&& ret=0
+;;
 (merge)
 _arguments "${_arguments_options[@]}" : \
 '-o+[The state to write; it may be one of the inputs]:OUT:_files' \
@@ -311,6 +366,7 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 '--format=[With json, each line also says what differed]:FORMAT:(text json)' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
@@ -339,6 +395,7 @@ _arguments "${_arguments_options[@]}" : \
 '*--logs=[Audit the live pages in these logs]:PATH:_files' \
 '--format=[]:FORMAT:(text json)' \
 '--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
 '*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
@@ -351,6 +408,7 @@ _arguments "${_arguments_options[@]}" : \
 ;;
 (init)
 _arguments "${_arguments_options[@]}" : \
+'--systemd[Print only the systemd unit that runs watch with this config]' \
 '-h[Print help]' \
 '--help[Print help]' \
 '::file -- Where to write the config:_files' \
@@ -383,11 +441,13 @@ _slugwatch_commands() {
 'map:Pair the old URLs of a migration with the new ones' \
 'redirects:Write redirect rules for a server' \
 'verify:Check a table of old and new URLs against the logs, or the site' \
+'watch:Follow logs as they grow, and alert when pages break' \
+'sites:Write the report of each site in a config, and an overview' \
 'merge:Combine the state files of several servers or shards' \
 'canon:Print the canonical form of each URL' \
 'slugify:Print the slug for each title' \
 'lint:Audit the style of URLs' \
-'init:Write a commented config, and print a line for cron or Task Scheduler' \
+'init:Write a commented config, and print how to run it from cron, systemd or Task Scheduler' \
 'completions:Print a completion script for a shell' \
 'man:Print the manual page' \
     )
@@ -448,6 +508,11 @@ _slugwatch__subcmd__redirects_commands() {
     local commands; commands=()
     _describe -t commands 'slugwatch redirects commands' commands "$@"
 }
+(( $+functions[_slugwatch__subcmd__sites_commands] )) ||
+_slugwatch__subcmd__sites_commands() {
+    local commands; commands=()
+    _describe -t commands 'slugwatch sites commands' commands "$@"
+}
 (( $+functions[_slugwatch__subcmd__slugify_commands] )) ||
 _slugwatch__subcmd__slugify_commands() {
     local commands; commands=()
@@ -457,6 +522,11 @@ _slugwatch__subcmd__slugify_commands() {
 _slugwatch__subcmd__verify_commands() {
     local commands; commands=()
     _describe -t commands 'slugwatch verify commands' commands "$@"
+}
+(( $+functions[_slugwatch__subcmd__watch_commands] )) ||
+_slugwatch__subcmd__watch_commands() {
+    local commands; commands=()
+    _describe -t commands 'slugwatch watch commands' commands "$@"
 }
 
 if [ "$funcstack[1]" = "_slugwatch" ]; then

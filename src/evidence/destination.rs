@@ -4,21 +4,23 @@ use std::collections::BTreeMap;
 
 use super::audience::{Witnesses, honest_hits, loads_nothing};
 use super::enough::MIN_WITNESSES;
-use super::page::untagged_url;
+use super::page::{has, untagged_url};
 use super::scope::Scope;
 use super::sites::Site;
 use crate::model::{Answer, Seconds};
-use crate::tally::{Form, LinkKind};
+use crate::tally::{Form, LinkKind, Row};
 
 /// One client that is sent the same way this often shows a loop, and nothing else.
 const MIN_LONE_VOTES: u64 = 10;
+/// A browser that goes round takes no longer for them.
+const BURST: Seconds = 10;
 
 #[derive(Debug, Clone)]
 pub struct Destination {
     /// A target, or a full URL.
     pub url: String,
     pub is_inferred: bool,
-    /// Only one client shows it.
+    /// It shows a loop, and nothing else.
     pub is_lone: bool,
     /// When a request was last sent there.
     pub last: Seconds,
@@ -74,11 +76,26 @@ pub fn any_destination(
         (None, [(url, (last, MIN_LONE_VOTES.., _))]) => (url.clone(), *last, true),
         _ => return None,
     };
-    // The same again has gone to a host or a scheme that the log does not show.
-    forms.iter().all(|form| form.url != url).then_some(Destination {
-        url,
-        is_inferred: true,
-        is_lone,
-        last,
-    })
+    let to = Destination { url, is_inferred: true, is_lone, last };
+    match forms.iter().find(|form| form.url == to.url) {
+        // The same again has mostly gone to a host or a scheme that the log does not show.
+        Some(form) => goes_round(form).then_some(Destination { is_lone: true, ..to }),
+        None => Some(to),
+    }
+}
+
+/// Whether a page that was live sends several browsers back to itself, until they give up.
+fn goes_round(form: &Form) -> bool {
+    let own = form.links.iter().filter(|it| it.kind == LinkKind::Next && it.url == form.url);
+    let mut rows = Vec::from_iter(own.flat_map(|link| link.requests.iter()));
+    rows.sort_by_key(|row| (row.client, row.time));
+    let has_burst = |rows: &&[&Row]| {
+        let mut starts = (0..rows.len()).map(|at| &rows[at..]);
+        starts.any(|rows| {
+            let soon = rows.iter().take_while(|row| row.time() - rows[0].time() <= BURST);
+            soon.take(MIN_LONE_VOTES as usize).map(|row| row.hits()).sum::<u64>() >= MIN_LONE_VOTES
+        })
+    };
+    let clients = rows.chunk_by(|a, b| a.client == b.client).filter(has_burst);
+    has(form, Answer::Live) && clients.count() as u64 >= MIN_WITNESSES
 }

@@ -124,9 +124,12 @@ impl Page {
         if row.marks.has(Marks::NEXT) {
             return;
         } else if row.answer() == Answer::Live {
-            let client = row.client.address();
-            let first = self.first_client.replace(self.first_client.unwrap_or(client));
-            self.has_worked |= first.is_some_and(|first| first != client || client == Client::NONE);
+            // A 304 confirms whatever the client has kept, which may be an error page.
+            if row.status != 304 {
+                let client = row.client.address();
+                let first = self.first_client.replace(self.first_client.unwrap_or(client));
+                self.has_worked |= first.is_some_and(|it| it != client || client == Client::NONE);
+            }
             (self.last_live, self.rounds.2) = (self.last_live.max(Some(time)), 0);
         } else if row.answer() == Answer::Moved || row.status == 410 {
             self.last_settled = self.last_settled.max(Some(time));
@@ -159,13 +162,21 @@ impl Page {
 
     /// Those who may be people, and have met its failure. Each nameless request counts.
     pub fn clients(&self) -> impl Iterator<Item = (Client, u64)> {
-        let requests = self.forms.iter().flat_map(|form| &form.requests).map(|it| &it.0.row);
-        let met = requests.filter(|row| {
-            self.failure.is_some_and(|it| row.time() >= it.first)
-                && row.answer() != Answer::Live
-                && row.crawler == Crawler::NONE
-        });
-        met.map(|row| (row.client.address(), row.hits()))
+        let met = self.forms.iter().flat_map(|form| self.failed(form));
+        met.filter(|row| row.crawler == Crawler::NONE).map(|row| (row.client.address(), row.hits()))
+    }
+
+    /// The shortest form that has met its failure.
+    pub fn failed_url(&self) -> Option<&str> {
+        let forms = self.forms.iter().filter(|form| self.failed(form).next().is_some());
+        forms.map(|form| &*form.url).min_by_key(|url| (url.len(), *url))
+    }
+
+    fn failed<'a>(&self, form: &'a Form) -> impl Iterator<Item = &'a Row> {
+        let (rows, failure) = (form.requests.iter().map(|it| &it.0.row), self.failure);
+        rows.filter(move |row| {
+            failure.is_some_and(|it| row.time() >= it.first) && row.answer() != Answer::Live
+        })
     }
 
     pub fn is_linked(&self) -> bool {
@@ -175,7 +186,7 @@ impl Page {
 }
 
 impl Form {
-    fn add(&mut self, request: Request, last_live: Option<Seconds>) {
+    fn add(&mut self, mut request: Request, last_live: Option<Seconds>) {
         let (own, client) = (kind(&request.row), request.row.client.address());
         let is_live = own.1 == Answer::Live;
         if is_live {
@@ -194,11 +205,12 @@ impl Form {
         let is_full = spare.clone().count() >= if is_live { KEPT_LIVE } else { KEPT_OTHER };
         let repeated = spare.clone().find(|&at| self.requests[at].0.row.client.address() == client);
         if let Some(at) = repeated.or(spare.next().filter(|_| is_full)) {
-            // The one before it takes over its hits.
+            // The one before it takes over its hits, unless they are part of one client's burst.
             let before = alike.take_while(|&other| other < at).last().unwrap_or(at);
-            let hits = self.requests[at].0.row.weight;
-            let weight = &mut self.requests[before].0.row.weight;
-            *weight = weight.saturating_add(hits);
+            let old = self.requests[at].0.row;
+            let is_burst = repeated.is_some() && request.row.time() - old.time() <= 1;
+            let heir = if is_burst { &mut request } else { &mut self.requests[before].0 };
+            heir.row.weight = heir.row.weight.saturating_add(old.weight);
             self.requests.remove(at);
         }
         self.requests.reserve_exact(1);

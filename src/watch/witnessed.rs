@@ -68,7 +68,7 @@ pub fn alert(
     let found = failing(trouble, findings).into_iter().filter_map(|found| {
         let target = Address::parse(found.url.as_bytes()).target;
         let page = by_key.remove(&*options.rules.key(&target).0)?;
-        Some((found, page, page.failure?))
+        Some((Failing { url: page.failed_url()?, ..found }, page, page.failure?))
     });
     let mut found = Vec::from_iter(found);
     found.sort_by_key(|(it, ..)| (Reverse(it.visitors.count()), it.url));

@@ -75,6 +75,18 @@ fn paths(args: &WatchArgs, analyzer: &Analyzer) -> Result<(Vec<PathBuf>, bool)> 
     Ok((paths, has_pipe))
 }
 
+fn greeting(files: usize, has_pipe: bool, known: u64) -> String {
+    let logs = match (files, has_pipe) {
+        (0, true) => "standard input".to_owned(),
+        (_, true) => format!("{} and standard input", count(files, "file")),
+        (_, false) => count(files, "file"),
+    };
+    match known {
+        0 => format!("watching {logs}"),
+        _ => format!("watching {logs}, with a history of {}", count(known, "request")),
+    }
+}
+
 pub fn run(args: WatchArgs) -> Result<Status, Failure> {
     let (analyzer, stop) = (args.logs.analyzer()?, stop_flag()?);
     if analyzer.filter.window != Window::default() {
@@ -163,9 +175,7 @@ impl<'a> Watch<'a> {
         {
             return Err(no_requests(&new.files, analyzer).into());
         } else if !args.logs.input.quiet {
-            let (logs, known) =
-                (count(inputs.len() + usize::from(has_pipe), "input"), count(known, "request"));
-            console::complain("note", &format!("watching {logs}, with a history of {known}"));
+            console::complain("note", &greeting(inputs.len(), has_pipe, known));
         }
         Ok(watch)
     }
