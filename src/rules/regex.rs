@@ -14,14 +14,16 @@ const TAG: &str = r"(?:utm_[a-z_]+|gad_[a-z]+|[gd]clid|[gw]braid|fbclid|msclkid|
 
 /// Whether `TAG` matches this `name=value`.
 pub fn is_tag(pair: &str) -> bool {
-    const NAMES: &str =
-        "gclid dclid gbraid wbraid fbclid msclkid ttclid srsltid mc_cid mc_eid _ga _gl";
+    const NAMES: [&str; 12] = [
+        "gclid", "dclid", "gbraid", "wbraid", "fbclid", "msclkid", "ttclid", "srsltid", "mc_cid",
+        "mc_eid", "_ga", "_gl",
+    ];
     let Some((name, _)) = pair.split_once('=') else { return false };
     let is_family = |start: &str, also: &[u8]| {
         let is_letter = |byte: u8| byte.is_ascii_lowercase() || also.contains(&byte);
         name.strip_prefix(start).is_some_and(|rest| !rest.is_empty() && rest.bytes().all(is_letter))
     };
-    is_family("utm_", b"_") || is_family("gad_", b"") || NAMES.split(' ').any(|it| it == name)
+    is_family("utm_", b"_") || is_family("gad_", b"") || NAMES.contains(&name)
 }
 
 /// For exactly these bytes, in characters that no config syntax minds.

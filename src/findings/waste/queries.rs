@@ -76,23 +76,24 @@ fn combinations(path: &str, group: &[usize], pool: &mut Pool) {
     if !pool.is_waste(group) {
         return;
     }
-    let urls = pool.crawled(group).map(|member| &*member.url);
-    let parts = HashSet::<&str>::from_iter(urls.clone().flat_map(pairs));
+    let urls = Vec::from_iter(pool.crawled(group).map(|member| &*member.url));
+    let parts = HashSet::<&str>::from_iter(urls.iter().copied().flat_map(pairs));
     let mut choices = HashMap::<&str, usize>::new();
     parts.iter().for_each(|pair| *choices.entry(param_name(pair)).or_default() += 1);
-    // The pages of one filter's list are no combinations.
-    let pagers = Vec::from_iter(
-        choices
-            .keys()
-            .copied()
-            .filter(|_| choices.len() <= MAX_NAMES)
-            .filter(|name| is_pager(name, group, pool)),
-    );
-    let is_combined = |url: &&str| {
-        let is_paged = pairs(url).any(|pair| pagers.contains(&param_name(pair)));
-        pairs(url).nth(1 + usize::from(is_paged)).is_some()
+    let are_many = |is_combined: &dyn Fn(&&str) -> bool| {
+        parts.len() * URLS_A_PART <= urls.iter().copied().filter(is_combined).count()
     };
-    if parts.len() * URLS_A_PART <= urls.filter(is_combined).count() {
+    // The pages of one filter's list are no combinations.
+    let are_many_unpaged = || {
+        let names = choices.keys().copied().filter(|_| choices.len() <= MAX_NAMES);
+        let pagers = Vec::from_iter(names.filter(|name| is_pager(name, group, pool)));
+        are_many(&|url| {
+            let is_paged = pairs(url).any(|pair| pagers.contains(&param_name(pair)));
+            pairs(url).nth(1 + usize::from(is_paged)).is_some()
+        })
+    };
+    // Finding the pagers is slow, and three parameters are a combination with or without one.
+    if are_many(&|url| pairs(url).nth(2).is_some()) || are_many_unpaged() {
         let family = pool.family(NoticeKind::FilterCombinations, format!("{path}?*&"));
         let may_name_pages = is_script(path) || choices.values().any(|&it| it > MAX_CHOICES);
         let may_be_content = may_name_pages && !pool.is_shunned(group);
