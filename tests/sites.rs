@@ -47,7 +47,9 @@ fn each_site_gets_its_report_whatever_happens_to_another_and_the_worst_comes_fir
 
     let nightly = "sites --config etc/sites.toml -o out --new-only";
     let news = folder.run(nightly).out;
-    assert!(news.starts_with("Broken on shop") && folder.read("told") == news, "{news}");
+    let told = folder.read("told");
+    assert!(news.starts_with("Broken on shop") && told.ends_with(&news), "{news}");
+    assert!(told.starts_with("Error on cut: "), "{told}");
     assert_eq!((&*folder.run(nightly).out, hook.received().len()), ("", 1));
     folder.run("explain /books/dune --config etc/sites.toml --site shop").expect(0);
 }
@@ -81,6 +83,17 @@ fn news_that_was_not_delivered_does_not_count_as_told() {
     let body: Value = serde_json::from_str(&last.body).unwrap();
     assert_eq!((hook.received().len(), last.query()), (4, "?wait=true"));
     assert!(body["content"].as_str().unwrap().contains("6 pages broke at once"));
+}
+
+#[test]
+fn stale_logs_are_told_where_the_news_goes() {
+    let (folder, hook) = (site(), Mock::new(|_| reply(200, "", "")));
+    folder.run("--state s.db --new-only log").expect(0);
+    folder
+        .run(&format!("--state s.db --new-only log --stale-after 1h --webhook {}", hook.url()))
+        .expect(3);
+    let body: Value = serde_json::from_str(&hook.received()[0].body).unwrap();
+    assert!(body["event"] == "error" && body["text"].as_str().unwrap().contains("are stale"));
 }
 
 #[test]

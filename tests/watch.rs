@@ -136,6 +136,11 @@ fn a_loop_and_lost_files_are_told() {
         (0..20).flat_map(move |_| visits(visitor.into(), visitor..visitor + 1, 0..1, 301))
     };
     assert_eq!(gists(&[rounds(10).chain(rounds(30)).collect()]), ["began redirect-loop 1"]);
+    let one_way = (0..5).flat_map(|at| visits(600 + i64::from(at), 50 + at..51 + at, 0..1, 301));
+    assert_eq!(
+        gists(&[rounds(10).chain(rounds(30)).chain(one_way).collect()]),
+        ["began redirect-loop 1", "over redirect-loop 1"]
+    );
     assert_eq!(gists(&[visits(10, 1..30, 0..9, 301)]), [""; 0]);
 
     let files = |seconds, visitors, status| {
@@ -151,9 +156,51 @@ fn a_loop_and_lost_files_are_told() {
 }
 
 #[test]
+fn redirects_end_an_alert_where_their_targets_are_logged() {
+    let located = |hits: &[Hit], to| combined(hits).replace('\n', &format!(" \"{to}\"\n"));
+    let log = located(&[quiet(0..NOW, 0..80), visits(10, 1..3, 0..5, 404)].concat(), "-")
+        + &located(&visits(600, 3..5, 0..5, 301), "/guides/topic-bz");
+    let layout = r#"$remote_addr - - [$time_local] "$request" $status $body_bytes_sent "$http_referer" "$http_user_agent" "$sent_http_location""#;
+    let args = ["watch", "--format", "json", "--log-format", layout, "-"];
+    let alerts = Folder::new().pipe(&args, log).expect(0).json_lines();
+    assert_eq!(Vec::from_iter(alerts.iter().map(gist)), ["began not-found 5", "over not-found 5"]);
+}
+
+#[test]
+fn neither_a_neighbour_nor_a_wrong_date_nor_a_restart_changes_an_alert() {
+    const ARGS: &str = "--state state.db shop-1.log";
+    let (folder, later) = (Folder::new(), |seconds| combined(&visits(seconds, 1..2, 79..80, 200)));
+    folder.write("shop-2.log", history() + &combined(&visits(10, 1..3, 40..50, 500)));
+    folder.write("shop-1.log", history() + &combined(&visits(10, 1..2, 0..3, 404)) + &later(600));
+    assert_eq!(Running::start(&folder, ARGS).stop(), [""; 0]);
+    let watch = Running::start(&folder, ARGS);
+    folder.append("shop-1.log", combined(&visits(40_000 * DAY, 1..2, 0..3, 200)));
+    watch.complains("dated in the future");
+    folder.append("shop-1.log", combined(&visits(700, 2..3, 0..1, 404)) + &later(800));
+    assert_eq!(gist(&watch.alert()), "began not-found 3");
+    assert_eq!(watch.stop(), [""; 0]);
+}
+
+#[test]
+fn an_alert_goes_out_when_nothing_can_be_stored() {
+    let folder = Folder::new();
+    folder.write("log", history()).write("var/other", "");
+    let watch = Running::start(&folder, "--state var/state.db log");
+    folder.shell("rm -r var; touch var");
+    let hits = [visits(10, 1..3, 0..30, 404), visits(99, 1..2, 79..80, 200)];
+    folder.append("log", combined(&hits.concat()));
+    assert_eq!(gist(&watch.alert()), "began not-found 30");
+    watch.complains("alerts go on");
+}
+
+#[test]
 fn a_silent_log_is_told_once_and_so_is_its_end() {
     let folder = Folder::new();
-    folder.write("log", history());
+    // An earlier outage does not make it patient.
+    folder.write(
+        "log",
+        combined(&[quiet(0..DAY, 0..80), quiet(DAY + 8 * 3600..NOW, 0..80)].concat()),
+    );
     let file = std::fs::File::options().append(true).open(folder.path("log")).unwrap();
     file.set_modified(SystemTime::now() - Duration::from_secs(4 * 3600)).unwrap();
     let watch = Running::start(&folder, "log");

@@ -18,6 +18,7 @@ use slugwatch::internals::safe::printable;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, header};
 use url::{Position, Url};
 
+use super::console::variable;
 use super::http::{Connection, Limits, Remote};
 use super::logs::Run;
 use super::{Failure, Status, console};
@@ -78,10 +79,6 @@ pub struct Asked<T> {
     pub value: T,
     pub warnings: Vec<String>,
     pub is_incomplete: bool,
-}
-
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
 fn duration(span: Span) -> Duration {

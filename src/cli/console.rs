@@ -15,9 +15,13 @@ use slugwatch::internals::safe;
 const MAX_WIDTH: usize = 110;
 const MIN_WIDTH: usize = 50;
 
+/// One of the environment, unless it is blank.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
 /// What standard output can show.
 pub fn terminal() -> Terminal {
-    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
         .into_iter()
         .find_map(variable)

@@ -1,5 +1,6 @@
 //! `--webhook` and `--exec`: where news goes beside standard output.
 
+use std::fmt;
 use std::io::{Seek, Write};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -12,13 +13,14 @@ use slugwatch::internals::error::{About, Result, fail};
 use slugwatch::internals::report::Chat;
 use url::Url;
 
-use super::against::{variable, web_address};
+use super::against::web_address;
+use super::console::variable;
 use super::http::{Connection, cause, retry_after};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const EXEC_TIMEOUT: Duration = Duration::from_secs(30);
 /// A run that ends tries again after each of these.
-const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
+const RETRY_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
 const MAX_PAUSE: Duration = Duration::from_secs(60);
 
 #[derive(Args, Default)]
@@ -32,12 +34,17 @@ pub struct DeliveryArgs {
     pub exec: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Channel {
-    Output,
     Webhook,
     Exec,
+}
+
+impl fmt::Display for Channel {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(if *self == Channel::Webhook { "--webhook" } else { "--exec" })
+    }
 }
 
 pub struct Message {
@@ -61,6 +68,9 @@ pub struct Courier {
 
 impl DeliveryArgs {
     pub fn courier(&self, config: &Config) -> Result<Courier> {
+        if config.webhook.lines().nth(1).is_some() {
+            return Err(fail("`webhook` in the config is one URL; for more, use `exec`"));
+        }
         let of_config = config.webhook.lines().next().map(String::from);
         let url = self.webhook.clone().or(of_config).or(variable("SLUGWATCH_WEBHOOK"));
         let connect = |text: String| {
@@ -91,13 +101,13 @@ impl Courier {
             (Channel::Webhook, Some((url, agent)), _) => post(url, agent, message),
             (Channel::Exec, _, Some(command)) => run(command, &message.printed)
                 .map_err(|error| Undelivered { cause: error.to_string(), pause: Duration::ZERO }),
-            _ => Ok(()),
+            _ => Err(Undelivered { cause: format!("{channel} is not set"), pause: Duration::ZERO }),
         }
     }
 
     /// For a run that is about to end.
     pub fn insist(&self, channel: Channel, message: &Message) -> Result<()> {
-        let mut pauses = PAUSES.into_iter();
+        let mut pauses = RETRY_PAUSES.into_iter();
         while let Err(failure) = self.send(channel, message) {
             let pause = pauses.next().map(|own| own.max(failure.pause));
             std::thread::sleep(pause.filter(|it| *it <= MAX_PAUSE).ok_or(fail(failure.cause))?);

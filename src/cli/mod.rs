@@ -8,6 +8,7 @@ mod deliver;
 mod http;
 mod inspect;
 mod logs;
+mod news;
 mod parse;
 mod redirects;
 mod report;

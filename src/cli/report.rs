@@ -1,22 +1,18 @@
 //! The default command: the report.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use slugwatch::internals::analysis::Depth;
 use slugwatch::internals::error::{Result, fail};
 use slugwatch::internals::findings::Purpose;
-use slugwatch::internals::fixes::News;
-use slugwatch::internals::model::Window;
+use slugwatch::internals::model::{HOUR, Seconds, Window};
 use slugwatch::internals::report::overview::Line;
 use slugwatch::internals::report::{Contents, Format, Style, Terminal};
-use slugwatch::internals::state::State;
 use slugwatch::internals::words::span;
 
 use super::args::ReportArgs;
-use super::deliver::{Courier, Message};
 use super::logs::{Run, now};
-use super::{Failure, Status, console};
+use super::{Failure, Status, console, news};
 
 /// Where the reports go.
 struct Outputs<'a> {
@@ -76,6 +72,7 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
         );
     }
     let courier = args.new_only.then(|| args.delivery.courier(&analyzer.config)).transpose()?;
+    let courier = courier.filter(|courier| !courier.channels().is_empty());
     args.output.iter().try_for_each(|path| args.logs.protect(path, &[]))?;
     // Gauges describe the whole, and tell nobody of a finding.
     let tells = args.new_only && outputs.stdout != Some(Format::Prometheus);
@@ -88,13 +85,7 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
         }
     }
     let config = &run.analyzer.config;
-    let stale = args.stale_after.or(config.stale_after).and_then(|limit| {
-        let last = run.report.findings.traffic.iter().rfind(|hour| hour.start <= now())?.start;
-        let last = run.report.findings.input.last.map_or(last, |newest| newest.0.min(last + 3599));
-        (now() - last > limit.0).then(|| {
-            format!("the logs are stale: the newest request is {} old", span(now() - last))
-        })
-    });
+    let stale = args.stale_after.or(config.stale_after).and_then(|it| staleness(&run.report, it.0));
     run.report.warnings.extend(stale.clone());
 
     let rows = args.rows.rows(config.top);
@@ -116,7 +107,7 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
     let site = args.logs.policy.site.as_deref();
     let line = site.map(|_| Line::of(&run.report, errors));
     let news = match &run.state {
-        Some(state) if tells => Some(keep_news(&mut run.report, state)?),
+        Some(state) if tells => Some(news::keep(&mut run.report, state)?),
         _ => None,
     };
     let printed = outputs.stdout.filter(|_| news.as_ref().is_none_or(|it| !it.fixes.is_empty()));
@@ -125,10 +116,14 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
     if let Some(format) = printed {
         console::to_stdout(|out| run.report.write(format, &style, out))?;
     }
-    let delivered = match (&courier, printed) {
-        (Some(courier), Some(format)) if tells => deliver(&run.report, format, &style, courier)?,
-        _ => true,
-    };
+    let mut delivered = true;
+    if let Some((courier, format)) = courier.zip(outputs.stdout).filter(|_| tells) {
+        let errors = Vec::from_iter(run.report.errors().chain(stale.clone()));
+        let own = printed.map(|format| news::message(&run.report, format, &style)).transpose()?;
+        for message in news::of_errors(&errors, format, site).into_iter().chain(own) {
+            delivered &= news::deliver(&message, &courier);
+        }
+    }
     if let Some((state, news)) = run.state.as_ref().zip(news).filter(|_| delivered) {
         // A narrowed run does not see everything, so it cannot tell what has been mended.
         let filter = &run.analyzer.filter;
@@ -142,48 +137,12 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
     Ok(Made { status: if delivered { status } else { Status::Failed }, line, _run: run })
 }
 
-/// Returns whether every channel has got the news.
-fn deliver(
-    report: &Contents,
-    format: Format,
-    style: &Style,
-    courier: &Courier,
-) -> Result<bool, Failure> {
-    let channels = courier.channels();
-    if channels.is_empty() {
-        return Ok(true);
-    }
-    let written = |format| {
-        let (style, mut out) = (Style { terminal: Terminal::default(), ..*style }, Vec::new());
-        report.write(format, &style, &mut out).map(|()| out)
-    };
-    let text = String::from_utf8_lossy(&written(Format::Text)?).into_owned();
-    let fields =
-        serde_json::json!({ "event": "news", "site": style.site, "summary": text.lines().next() });
-    let message = Message { printed: written(format)?, text, fields };
-    let errors = channels.into_iter().filter_map(|channel| courier.insist(channel, &message).err());
-    let errors =
-        Vec::from_iter(errors.map(|error| format!("{error}; the next run will try again")));
-    errors.iter().for_each(|error| console::complain("error", error));
-    Ok(errors.is_empty())
-}
-
-/// Leaves in the report only what has not been told.
-fn keep_news(report: &mut Contents, state: &State) -> Result<News> {
-    let told = state.told()?;
-    let mut news = News::of(&report.advice, &report.findings, &told);
-    if !report.files.is_empty() {
-        let damaged = report.files.iter().filter(|file| file.error.is_some());
-        let old = news.add_damaged(&Vec::from_iter(damaged.filter_map(|file| file.mark)), &told);
-        report.files.retain(|file| file.mark.is_none_or(|mark| !old.contains(&mark)));
-    }
-    let ids: HashSet<&str> =
-        news.fixes.iter().flat_map(|fix| &fix.findings).map(|id| &**id).collect();
-    report.findings.retain(|id| ids.contains(id));
-    report.advice.rules.retain(|rule| ids.contains(rule.finding()));
-    report.advice.fixes.clone_from(&news.fixes);
-    (report.story, report.crawl) = (None, None);
-    Ok(news)
+/// The error, if the newest request is older than `limit`.
+fn staleness(report: &Contents, limit: Seconds) -> Option<String> {
+    let hour = report.findings.traffic.iter().rfind(|hour| hour.start <= now())?.start;
+    let last = report.findings.input.last.map_or(hour, |newest| newest.0.min(hour + HOUR - 1));
+    let age = now() - last;
+    (age > limit).then(|| format!("the logs are stale: the newest request is {} old", span(age)))
 }
 
 /// Errors always go to standard error, and warnings when the printed report has no room for them.

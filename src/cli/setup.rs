@@ -7,8 +7,8 @@ use clap::CommandFactory;
 use slugwatch::internals::config::TEMPLATE;
 use slugwatch::internals::error::{About, Result, fail};
 
-use super::against::variable;
 use super::args::{Cli, InitArgs};
+use super::console::variable;
 use super::shell::Shell;
 use super::{Failure, Status, console};
 

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::memory::Memory;
 use super::page::Page;
 use crate::evidence::enough::{MANY, MIN_ALIKE};
-use crate::model::{HOUR, Seconds};
+use crate::findings::id;
+use crate::model::{HOUR, Seconds, name_of};
 
 /// What failed for the first time longer ago is a matter for the report.
 pub const FRESH: Seconds = 2 * HOUR;
@@ -57,10 +58,27 @@ pub struct Alert {
     pub urls: Vec<(String, Option<String>)>,
 }
 
+impl Alert {
+    pub fn new(trouble: Trouble, site: &str, since: Seconds, time: Seconds) -> Alert {
+        Alert {
+            id: id(&name_of(trouble), site, &since.to_string()),
+            event: Event::Began,
+            trouble,
+            site: site.to_owned(),
+            since,
+            time,
+            status: None,
+            pages: 0,
+            visitors: 0,
+            mended: 0,
+            urls: Vec::new(),
+        }
+    }
+}
+
 /// It is stored too.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Incident {
-    pub site: String,
     pub alert: Alert,
     pub keys: BTreeSet<String>,
 }
@@ -69,10 +87,17 @@ pub struct Incident {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Incidents {
     pub open: Vec<Incident>,
-    /// For a site and a trouble: failures up to this time are over.
-    pub cleared: Vec<(String, Trouble, Seconds)>,
+    cleared: Vec<Cleared>,
     /// The time of the last request that was judged.
     pub judged_until: Option<Seconds>,
+}
+
+/// Failures up to this time are over.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Cleared {
+    site: String,
+    trouble: Trouble,
+    until: Seconds,
 }
 
 /// How some pages stand that have failed.
@@ -117,7 +142,7 @@ impl Incident {
     pub fn takes(&mut self, page: &Page) -> bool {
         let Some(failure) = page.failure else { return false };
         let was_fine = page.last_live.unwrap_or(failure.first - FRESH);
-        let is_its = *page.site == self.site
+        let is_its = *page.site == self.alert.site
             && failure.trouble == self.alert.trouble
             && (was_fine <= self.alert.time || self.keys.contains(&*page.key));
         if is_its && self.keys.len() < MAX_PAGES {
@@ -127,7 +152,7 @@ impl Incident {
     }
 
     pub fn recovery(&self, memory: &Memory) -> Recovery {
-        Recovery::of(self.keys.iter().filter_map(|key| memory.find(&self.site, key)))
+        Recovery::of(self.keys.iter().filter_map(|key| memory.find(&self.alert.site, key)))
     }
 
     pub fn end(self, time: Seconds, mended: usize) -> Alert {
@@ -137,11 +162,12 @@ impl Incident {
 
 impl Incidents {
     pub fn cleared_until(&self, site: &str, trouble: Trouble) -> Option<Seconds> {
-        self.cleared.iter().filter(|it| (&*it.0, it.1) == (site, trouble)).map(|it| it.2).max()
+        let own = self.cleared.iter().filter(|it| it.site == site && it.trouble == trouble);
+        own.map(|it| it.until).max()
     }
 
     pub fn clear(&mut self, site: &str, trouble: Trouble, until: Seconds) {
-        self.cleared.retain(|it| until - it.2 < FRESH);
-        self.cleared.push((site.to_owned(), trouble, until));
+        self.cleared.retain(|it| until - it.until < 2 * FRESH);
+        self.cleared.push(Cleared { site: site.to_owned(), trouble, until });
     }
 }

@@ -70,8 +70,8 @@ impl Memory {
         self.browsers[0].merge(tally.totals.browsers.clone());
     }
 
-    /// Forgets what is old and then, past the limit, what matters least.
-    pub fn prune(&mut self, now: Seconds, options: &Options) {
+    /// Forgets what is old.
+    pub fn prune(&mut self, now: Seconds) {
         if now / HOUR > self.pruned_at / HOUR {
             self.pages.retain(|_, page| expiry(page) >= now);
             if now / DAY > self.pruned_at / DAY && self.pruned_at > 0 {
@@ -79,6 +79,10 @@ impl Memory {
             }
             self.pruned_at = now;
         }
+    }
+
+    /// Past the limit, it forgets what would be forgotten soonest.
+    pub fn make_room(&mut self, options: &Options) {
         let most = options.memory / MEMORY_A_PAGE;
         if self.pages.len() > most {
             let mut ranks = Vec::from_iter(self.pages.iter().map(|(&id, it)| (expiry(it), id)));

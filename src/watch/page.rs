@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::incident::Trouble;
 use crate::agent::Crawler;
+use crate::evidence::enough::HANDFUL;
 use crate::model::{Answer, Seconds};
 use crate::tally::{Client, Marks, Origin, Row};
 
@@ -55,8 +56,31 @@ pub struct Page {
     first_client: Option<Client>,
     /// The latest, even if it is over.
     pub failure: Option<Failure>,
-    /// The client of its latest redirects, their time, and how many it got in a row.
-    rounds: (Client, Seconds, u32),
+    rounds: Rounds,
+}
+
+/// The latest redirects that one client got in a row.
+#[derive(Debug, Default)]
+struct Rounds {
+    client: Client,
+    time: Seconds,
+    count: u32,
+    /// The visitors who were sent on since a browser last went round.
+    sent_on: u64,
+}
+
+impl Rounds {
+    /// Returns whether this client is going round.
+    fn add(&mut self, row: &Row) -> bool {
+        let is_again = self.client == row.client && (row.time() - self.time).abs() <= 1;
+        self.sent_on += u64::from(self.client != row.client && row.crawler == Crawler::NONE);
+        (self.client, self.time) = (row.client, row.time());
+        self.count = if is_again { self.count + 1 } else { 1 };
+        if self.count >= MIN_ROUNDS {
+            self.sent_on = 0;
+        }
+        self.count >= MIN_ROUNDS
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,7 +106,7 @@ impl Page {
         if row.status >= 500 && self.last_live >= Some(row.time()) {
             return Change::None;
         }
-        let trouble = self.trouble(&row, request.location.is_some());
+        let trouble = self.trouble(&row);
         self.note(&row, trouble);
         let known = self.forms.iter().position(|it| *it.url == *url && it.origin == *origin);
         if known.is_none() && self.forms.len() < MAX_FORMS {
@@ -98,7 +122,7 @@ impl Page {
         }
     }
 
-    fn trouble(&mut self, row: &Row, has_location: bool) -> Option<Trouble> {
+    fn trouble(&mut self, row: &Row) -> Option<Trouble> {
         match row.status {
             _ if row.marks.has(Marks::NEXT) => None,
             404 if self.is_file => Some(Trouble::MissingFiles),
@@ -106,13 +130,7 @@ impl Page {
             404 => Some(Trouble::NotFound),
             500.. => Some(Trouble::ServerError),
             _ if row.answer().is_redirect() => {
-                let (client, time, count) = self.rounds;
-                let is_again = client == row.client && (row.time() - time).abs() <= 1;
-                self.rounds = (row.client, row.time(), if is_again { count + 1 } else { 1 });
-                // With a `Location`, the findings can tell a loop from one request.
-                let is_new = has_location && self.last_settled <= self.last_live;
-                let goes_on = self.is_failing_with(Trouble::RedirectLoop);
-                (self.rounds.2 >= MIN_ROUNDS || is_new || goes_on).then_some(Trouble::RedirectLoop)
+                self.rounds.add(row).then_some(Trouble::RedirectLoop)
             }
             _ => None,
         }
@@ -130,7 +148,7 @@ impl Page {
                 let first = self.first_client.replace(self.first_client.unwrap_or(client));
                 self.has_worked |= first.is_some_and(|it| it != client || client == Client::NONE);
             }
-            (self.last_live, self.rounds.2) = (self.last_live.max(Some(time)), 0);
+            (self.last_live, self.rounds.count) = (self.last_live.max(Some(time)), 0);
         } else if row.answer() == Answer::Moved || row.status == 410 {
             self.last_settled = self.last_settled.max(Some(time));
         }
@@ -147,17 +165,16 @@ impl Page {
     /// When it was last seen to be fine, if that is after its failure.
     pub fn mended_at(&self) -> Option<Seconds> {
         let failure = self.failure?;
-        let is_gone = matches!(failure.trouble, Trouble::NotFound | Trouble::MissingFiles);
-        let settled = self.last_settled.filter(|_| is_gone);
+        let settled = match failure.trouble {
+            Trouble::RedirectLoop => (self.rounds.sent_on >= HANDFUL).then_some(self.rounds.time),
+            Trouble::NotFound | Trouble::MissingFiles => self.last_settled,
+            Trouble::ServerError | Trouble::Silence => None,
+        };
         self.last_live.max(settled).filter(|&time| time > failure.last)
     }
 
     pub fn is_failing(&self) -> bool {
         self.failure.is_some() && self.mended_at().is_none()
-    }
-
-    pub fn is_failing_with(&self, trouble: Trouble) -> bool {
-        self.is_failing() && self.failure.is_some_and(|it| it.trouble == trouble)
     }
 
     /// Those who may be people, and have met its failure. Each nameless request counts.

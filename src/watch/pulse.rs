@@ -10,7 +10,7 @@ const SPAN: Seconds = 14 * DAY;
 const MIN_HISTORY: Seconds = 2 * DAY;
 const MIN_REQUESTS_A_DAY: u64 = 100;
 /// A silence is this many times the longest pause, and at least this long.
-const PAUSES: Seconds = 3;
+const SILENCE_FACTOR: Seconds = 3;
 const MIN_SILENCE: Seconds = 10 * 60;
 /// The longest pause within an hour is about this many of its average ones.
 const UNEVENNESS: Seconds = 8;
@@ -19,8 +19,8 @@ const UNEVENNESS: Seconds = 8;
 pub struct Pulse(BTreeMap<String, BTreeMap<u32, Hour>>);
 
 impl Pulse {
-    pub fn add(&mut self, tally: &Tally) {
-        for (&(origin, number), hour) in &tally.totals.hours {
+    pub fn add(&mut self, tally: &Tally, until: Seconds) {
+        for (&(origin, number), hour) in tally.totals.hours.iter().filter(|it| it.1.last <= until) {
             let hours = self.0.entry(tally.site(origin).to_owned()).or_default();
             hours.entry(number).and_modify(|own| own.merge(hour)).or_insert(*hour);
         }
@@ -52,7 +52,8 @@ impl Pulse {
             }
             let served: u64 = hours.values().map(|it| it.hits.saturating_sub(it.gone)).sum();
             let is_busy = served >= MIN_REQUESTS_A_DAY * ((last - first) / DAY) as u64;
-            (is_busy && now - last > PAUSES * longest_pause(hours)).then_some((&**site, last))
+            (is_busy && now - last > SILENCE_FACTOR * longest_pause(hours))
+                .then_some((&**site, last))
         })
     }
 }
@@ -63,5 +64,11 @@ fn longest_pause(hours: &BTreeMap<u32, Hour>) -> Seconds {
         let span = hour.last - hour.first;
         span.min(span * UNEVENNESS / hour.hits.max(1) as Seconds)
     });
-    between.chain(within).max().unwrap_or(0)
+    let mut pauses = Vec::from_iter(between.chain(within));
+    pauses.sort_unstable();
+    match pauses[..] {
+        // That one was an outage itself, and must not hide the next.
+        [.., usual, longest] if longest > MIN_SILENCE.max(SILENCE_FACTOR * usual) => usual,
+        _ => pauses.last().copied().unwrap_or(0),
+    }
 }

@@ -1,6 +1,7 @@
 //! Takes requests in the order of their times, and decides when to look at them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -28,9 +29,8 @@ const MAX_WAIT: Seconds = 40;
 const RESTART: Seconds = 30;
 /// So many requests are put in order at once. A longer backlog is learnt from, and not judged.
 const MAX_BACKLOG: u64 = 4_000_000;
-/// The clock is the middle of the times at which the last few reads ended, so one wrong time
-/// cannot move it.
-const CLOCKS: usize = 5;
+/// A log's clock may gain this much on the machine's at once, as when summer time begins.
+const MAX_LEAP: Seconds = HOUR + HOUR / 4;
 
 /// The pages of one site that have begun to fail in one way, and have had no alert.
 #[derive(Default)]
@@ -53,7 +53,8 @@ pub struct Watcher {
     last_success: HashMap<String, Seconds>,
     /// When there is something to look at.
     due: Option<Seconds>,
-    clocks: VecDeque<Seconds>,
+    /// How far the logs' clock was ahead of the machine's at the last read.
+    lead: Option<Seconds>,
     alerts: Vec<Alert>,
 }
 
@@ -63,57 +64,73 @@ impl Watcher {
     }
 
     /// Takes the history. Only what an earlier start has not judged, or else its end, may alert.
-    pub fn learn(&mut self, tally: &Tally, options: &Options) -> Result<()> {
-        let last = last_time(tally, options).unwrap_or_default();
-        let from = self.incidents.judged_until.map_or(last - FRESH, |time| time.min(last) + 1);
-        self.read_from(from, tally, options)
-    }
-
-    /// Takes new requests.
-    pub fn read(&mut self, tally: &Tally, options: &Options) -> Result<()> {
-        self.read_from(0, tally, options)
-    }
-
-    fn read_from(&mut self, from: Seconds, tally: &Tally, options: &Options) -> Result<()> {
+    pub fn learn(&mut self, tally: &Tally, now: Seconds, options: &Options) -> Result<()> {
         let Some(last) = last_time(tally, options) else { return Ok(()) };
-        let (from, mut texts) = (from.max(start_of_backlog(tally)), Texts::new(tally));
-        self.pulse.add(tally);
+        let (from, suspect_from) = match self.incidents.judged_until {
+            // What an earlier start had seen too little of may be enough with what comes.
+            Some(time) => (time.min(last) + 1, time.min(last) - FRESH),
+            None => (last - FRESH, last - FRESH),
+        };
+        self.read_times(from..last + 1, suspect_from, tally, options)?;
+        self.lead = Some(last - now);
+        Ok(())
+    }
+
+    /// Takes new requests. Returns whether it has left some out, for being dated in the future.
+    pub fn read(&mut self, tally: &Tally, now: Seconds, options: &Options) -> Result<bool> {
+        let limit = self.lead.map_or(Seconds::MAX, |lead| now + lead.max(0) + MAX_LEAP);
+        let Some(newest) = last_time(tally, options) else { return Ok(false) };
+        let ends = tally.totals.hours.values().map(|hour| hour.last.min(newest));
+        if let Some(last) = ends.filter(|&time| time <= limit).max() {
+            self.read_times(0..last + 1, 0, tally, options)?;
+            self.lead = Some(last - now);
+        }
+        Ok(newest > limit)
+    }
+
+    /// Judges the requests of `times`, and learns from those before.
+    fn read_times(
+        &mut self,
+        times: Range<Seconds>,
+        suspect_from: Seconds,
+        tally: &Tally,
+        options: &Options,
+    ) -> Result<()> {
+        let (from, last) = (times.start.max(start_of_backlog(tally)), times.end - 1);
+        let (suspect_from, mut texts) = (suspect_from.max(from - FRESH), Texts::new(tally));
+        self.pulse.add(tally, last);
         self.memory.add_browsers(tally);
         let has_history = tally.totals.hours.values().any(|hour| hour.first < from);
         for partition in (0..PARTITIONS).filter(|_| has_history) {
             texts.each(partition..partition + 1, 0..from, |arrival| {
-                // An earlier start may have stopped before it had judged these.
-                match arrival.request.row.time() >= from - MAX_WAIT - STEP {
+                match arrival.request.row.time() >= suspect_from {
                     true => self.add(arrival),
                     false => _ = self.memory.add(arrival),
                 }
                 Ok(())
             })?;
-            self.memory.prune(from - MEMORY_SPAN, options);
+            self.memory.make_room(options);
         }
         self.due = self.due.map(|due| due.max(from));
         texts.each(0..PARTITIONS, from..last + 1, |arrival| {
             self.advance(arrival.request.row.time() - 1, options)?;
             self.add(arrival);
+            self.memory.make_room(options);
             Ok(())
         })?;
-        self.clocks.push_front(last);
-        self.clocks.truncate(CLOCKS);
         self.incidents.judged_until = Some(last);
-        let mut clocks = Vec::from(self.clocks.clone());
-        let now = *clocks.select_nth_unstable((self.clocks.len() - 1) / 2).1;
-        self.memory.prune(now, options);
-        self.pulse.prune(now);
-        self.last_success.retain(|_, time| now - *time < FRESH);
-        self.incidents.open.retain(|it| now - it.alert.time < MEMORY_SPAN);
+        self.memory.prune(last);
+        self.pulse.prune(last);
+        self.last_success.retain(|_, time| last - *time < FRESH);
+        self.incidents.open.retain(|it| last - it.alert.time < MEMORY_SPAN);
         Ok(())
     }
 
     /// The alerts so far, when the logs have not grown for `idle` seconds.
     pub fn alerts(&mut self, idle: Seconds, options: &Options) -> Result<Vec<Alert>> {
-        if let Some(now) = self.clocks.front().map(|last| last + idle) {
-            self.advance(now, options)?;
-            self.listen(now);
+        if let Some(last) = self.incidents.judged_until.filter(|_| self.lead.is_some()) {
+            self.advance(last + idle, options)?;
+            self.listen(last + idle);
         }
         Ok(std::mem::take(&mut self.alerts))
     }
@@ -127,7 +144,8 @@ impl Watcher {
         let (row, site) = (arrival.request.row, arrival.site);
         let time = row.time();
         if row.answer() == Answer::Live && !row.form.is_file() {
-            self.last_success.entry_ref(site).insert(time);
+            let last = self.last_success.entry_ref(site).or_default();
+            *last = time.max(*last);
         }
         let (id, page, change) = self.memory.add(arrival);
         let Some(failure) = page.failure.filter(|_| change != Change::None) else { return };
@@ -171,7 +189,7 @@ impl Watcher {
             let recovery = incident.recovery(&self.memory);
             match recovery.over_at().zip(recovery.first_mended) {
                 Some((time, mended_at)) if time <= now => {
-                    self.incidents.clear(&incident.site, incident.alert.trouble, mended_at);
+                    self.incidents.clear(&incident.alert.site, incident.alert.trouble, mended_at);
                     self.alerts.push(incident.end(mended_at, recovery.mended));
                 }
                 later => {
@@ -229,17 +247,18 @@ impl Watcher {
 
     fn begin(&mut self, alert: Alert, keys: Vec<String>) {
         self.alerts.push(alert.clone());
-        let (site, keys) = (alert.site.clone(), keys.into_iter().collect());
-        self.incidents.open.push(Incident { site, alert, keys });
+        self.incidents.open.push(Incident { alert, keys: keys.into_iter().collect() });
     }
 
     /// A gap that is over by the time it is read is no news.
     fn listen(&mut self, now: Seconds) {
         let is_silence = |it: &Incident| it.alert.trouble == Trouble::Silence;
-        let has_ended =
-            |it: &mut Incident| is_silence(it) && self.pulse.last(&it.site) > Some(it.alert.since);
+        let has_ended = |it: &mut Incident| {
+            is_silence(it) && self.pulse.last(&it.alert.site) > Some(it.alert.since)
+        };
         self.alerts.extend(self.incidents.open.extract_if(.., has_ended).map(|it| it.end(now, 0)));
-        let is_told = |site| self.incidents.open.iter().any(|it| is_silence(it) && it.site == site);
+        let is_told =
+            |site| self.incidents.open.iter().any(|it| is_silence(it) && it.alert.site == site);
         let silent = self.pulse.silent(now).filter(|(site, _)| !is_told(*site));
         let alerts = Vec::from_iter(
             silent.map(|(site, last)| Alert::new(Trouble::Silence, site, last, now)),

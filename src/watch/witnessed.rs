@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::incident::{Alert, Event, Trouble};
+use super::incident::{Alert, Trouble};
 use super::page::Page;
 use crate::evidence::Options;
 use crate::evidence::audience::Witnesses;
 use crate::evidence::enough::{HANDFUL, MIN_ALIKE, MIN_WITNESSES};
-use crate::findings::{Findings, NoticeKind, id};
-use crate::model::{Seconds, name_of};
+use crate::findings::{Findings, NoticeKind};
+use crate::model::Seconds;
 use crate::normalize::Address;
 
 const MAX_URLS: usize = 20;
@@ -90,22 +90,4 @@ pub fn alert(
         ..Alert::new(trouble, site, since, now)
     };
     Some((alert, found.iter().map(|(_, page, _)| page.key.to_string()).collect()))
-}
-
-impl Alert {
-    pub fn new(trouble: Trouble, site: &str, since: Seconds, time: Seconds) -> Alert {
-        Alert {
-            id: id(&name_of(trouble), site, &since.to_string()),
-            event: Event::Began,
-            trouble,
-            site: site.to_owned(),
-            since,
-            time,
-            status: None,
-            pages: 0,
-            visitors: 0,
-            mended: 0,
-            urls: Vec::new(),
-        }
-    }
 }

@@ -57,7 +57,7 @@ struct Watch<'a> {
     warned: HashMap<String, Instant>,
 }
 
-/// The second signal ends the process at once, which loses nothing either.
+/// The second signal ends the process at once. Only a pipe's last lines can be lost that way.
 fn stop_flag() -> Result<Arc<AtomicBool>> {
     let flag = Arc::<AtomicBool>::default();
     for signal in [SIGTERM, SIGINT] {
@@ -105,7 +105,14 @@ pub fn run(args: WatchArgs) -> Result<Status, Failure> {
         }
         let is_stopping = stop.load(Ordering::Relaxed);
         let has_alerted = watch.alert()?;
-        watch.store(inputs, is_stopping || has_alerted)?;
+        match watch.store(inputs, is_stopping || has_alerted) {
+            // The disk that is too full for the state may be what breaks the site.
+            Err(failure) if !is_stopping => {
+                watch.warn("store", &format!("{failure}; alerts go on"))
+            }
+            stored => stored?,
+        }
+        watch.pipe.as_mut().filter(|pipe| pipe.is_full()).map_or(Ok(()), Pipe::turn)?;
         if is_stopping {
             if !watch.outbox.is_empty() && analyzer.config.state.is_none() {
                 console::complain(
@@ -167,8 +174,8 @@ impl<'a> Watch<'a> {
             if config.state.is_some() { (&stored, Some(&new.tally)) } else { (&new.tally, None) };
         let watcher = &mut watch.watcher;
         analyzer.judge(|options| {
-            watcher.learn(history, options)?;
-            rest.map_or(Ok(()), |rest| watcher.read(rest, options))
+            watcher.learn(history, now(), options)?;
+            rest.map_or(Ok(false), |rest| watcher.read(rest, now(), options))
         })?;
         let known: u64 = history.totals.answers.values().sum();
         if known == 0 && !has_pipe && new.files.iter().any(|it| it.error.is_some() || it.lost() > 0)
@@ -220,7 +227,9 @@ impl<'a> Watch<'a> {
         let new = self.follow(&changed)?;
         if new.files.iter().any(|file| file.requests > 0) {
             let watcher = &mut self.watcher;
-            self.analyzer.judge(|options| watcher.read(&new.tally, options))?;
+            if self.analyzer.judge(|options| watcher.read(&new.tally, now(), options))? {
+                self.warn("future", "some requests are dated in the future, and cause no alert");
+            }
             self.last_request = SystemTime::now();
         }
         Ok(Some(new))
@@ -233,7 +242,7 @@ impl<'a> Watch<'a> {
         let alerts = self.analyzer.judge(|options| watcher.alerts(idle, options))?;
         let has_news = !alerts.is_empty();
         if has_news {
-            self.outbox.add(alerts, &self.watcher.incidents)?;
+            self.outbox.add(alerts, &self.watcher.incidents);
         }
         self.outbox.deliver().map(|()| has_news)
     }
@@ -249,14 +258,14 @@ impl<'a> Watch<'a> {
                 Err(OpenError::Locked(_)) => return Ok(()),
                 state => state?,
             };
+            self.unstored = 0;
+            self.stored = (Instant::now(), (2 * self.stored.1).min(*STORE_PAUSES.end()));
             let notes = self.analyzer.store(inputs, &state, now())?;
             drop(state);
             notes.warnings.iter().for_each(|it| self.warn(it, it));
-            self.outbox.add(Vec::new(), &self.watcher.incidents)?;
-            self.unstored = 0;
-            self.stored = (Instant::now(), (2 * self.stored.1).min(*STORE_PAUSES.end()));
+            self.outbox.add(Vec::new(), &self.watcher.incidents);
         }
-        Ok(self.pipe.as_mut().filter(|pipe| pipe.is_full()).map_or(Ok(()), Pipe::turn)?)
+        Ok(())
     }
 
     fn finish(mut self, inputs: Vec<Input>, last: Option<Evidence>) -> Result<Status, Failure> {
@@ -266,9 +275,8 @@ impl<'a> Watch<'a> {
         }
         let watcher = &mut self.watcher;
         let alerts = self.analyzer.judge(|options| watcher.last_alerts(options))?;
-        self.outbox.add(alerts, &self.watcher.incidents)?;
-        self.store(inputs, true)?;
-        self.outbox.finish()?;
+        self.outbox.add(alerts, &self.watcher.incidents);
+        self.outbox.finish().and(self.store(inputs, true))?;
         let errors = Vec::from_iter(files.iter().filter_map(|file| file.problem()));
         errors.iter().for_each(|error| console::complain("error", error));
         Ok(Status::of(!errors.is_empty(), false))

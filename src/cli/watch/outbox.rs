@@ -1,5 +1,6 @@
 //! Alerts until they are delivered, and the file that lets a new start go on where the last ended.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use slugwatch::internals::report::{alert, json};
 use slugwatch::internals::watch::{Alert, Incidents};
 
 use crate::cli::args::TextOrJson;
-use crate::cli::deliver::{Channel, Courier, Message};
+use crate::cli::deliver::{Channel, Courier, Message, Undelivered};
 use crate::cli::{Failure, console};
 
 /// A new version needs a migration from every older one.
@@ -24,6 +25,7 @@ const MAX_WAITING: usize = 1000;
 struct Saved {
     version: u32,
     incidents: Incidents,
+    unprinted: Vec<Alert>,
     waiting: Vec<(Channel, Alert)>,
 }
 
@@ -34,8 +36,14 @@ pub struct Outbox {
     courier: Courier,
     format: TextOrJson,
     inputs: String,
-    /// For each channel that has failed: when to try again, and after how long a pause.
-    retries: Vec<(Channel, Instant, Duration)>,
+    retries: HashMap<Channel, Retry>,
+    is_unsaved: bool,
+}
+
+/// When to try a channel again, and after how long a pause.
+struct Retry {
+    at: Instant,
+    pause: Duration,
 }
 
 impl Outbox {
@@ -57,27 +65,39 @@ impl Outbox {
                 ))
             })?;
         }
-        Ok(Outbox { path, saved, courier, format, inputs, retries: Vec::new() })
+        Ok(Outbox {
+            path,
+            saved,
+            courier,
+            format,
+            inputs,
+            retries: HashMap::new(),
+            is_unsaved: false,
+        })
     }
 
     pub fn incidents(&self) -> Incidents {
         self.saved.incidents.clone()
     }
 
-    /// The alerts are safe once this returns.
-    pub fn add(&mut self, alerts: Vec<Alert>, incidents: &Incidents) -> Result<()> {
-        let (channels, waiting) = (self.courier.channels(), &mut self.saved.waiting);
+    pub fn add(&mut self, alerts: Vec<Alert>, incidents: &Incidents) {
         for alert in alerts {
-            let all = [Channel::Output].into_iter().chain(channels.iter().copied());
-            waiting.extend(all.map(|channel| (channel, alert.clone())));
+            let channels = self.courier.channels().into_iter();
+            self.saved.waiting.extend(channels.map(|channel| (channel, alert.clone())));
+            self.saved.unprinted.push(alert);
         }
         self.saved.incidents.clone_from(incidents);
         self.save()
     }
 
-    fn save(&self) -> Result<()> {
+    /// A full disk must not keep an alert from going out.
+    fn save(&mut self) {
         let write = |path| console::to_file(path, |out| json::write_line(&self.saved, out));
-        self.path.as_deref().map_or(Ok(()), write)
+        let error = self.path.as_deref().and_then(|path| write(path).err());
+        if let Some(error) = error.as_ref().filter(|_| !self.is_unsaved) {
+            console::complain("warning", &format!("{error}; a new start may repeat alerts"));
+        }
+        self.is_unsaved = error.is_some();
     }
 
     fn message(&self, own: &Alert) -> std::io::Result<Message> {
@@ -90,31 +110,41 @@ impl Outbox {
         Ok(Message { printed, text, fields })
     }
 
+    fn print(&mut self) -> Result<(), Failure> {
+        while let Some(alert) = self.saved.unprinted.first() {
+            let printed = self.message(alert)?.printed;
+            match console::to_stdout(|out| out.write_all(&printed)) {
+                // Those who wait for the webhook must not depend on whoever reads the output.
+                Err(error) if !self.courier.channels().is_empty() => {
+                    console::complain("warning", &error.to_string())
+                }
+                printed => printed?,
+            }
+            self.saved.unprinted.remove(0);
+            self.save();
+        }
+        Ok(())
+    }
+
     /// Each channel gets its alerts in order, so one that fails holds up only its own.
     pub fn deliver(&mut self) -> Result<(), Failure> {
+        self.print()?;
         loop {
             let is_due =
-                |channel| self.retries.iter().all(|it| it.0 != channel || it.1 <= Instant::now());
-            let Some(at) = self.saved.waiting.iter().position(|it| is_due(it.0)) else { break };
-            let (channel, message) =
-                (self.saved.waiting[at].0, self.message(&self.saved.waiting[at].1)?);
-            if channel == Channel::Output {
-                console::to_stdout(|out| out.write_all(&message.printed))?;
-            }
-            let last_pause =
-                self.retries.extract_if(.., |it| it.0 == channel).next().map(|it| it.2);
-            match self.courier.send(channel, &message) {
+                |channel| self.retries.get(channel).is_none_or(|it| it.at <= Instant::now());
+            let Some(at) = self.saved.waiting.iter().position(|it| is_due(&it.0)) else { break };
+            let (channel, alert) = &self.saved.waiting[at];
+            let last_pause = self.retries.remove(channel).map_or(Duration::ZERO, |it| it.pause);
+            match self.courier.send(*channel, &self.message(alert)?) {
                 Ok(()) => {
                     self.saved.waiting.remove(at);
-                    self.save()?;
+                    self.save();
                 }
-                Err(failure) => {
-                    let pause = (2 * last_pause.unwrap_or_default()).max(failure.pause);
-                    let pause = pause.clamp(*PAUSES.start(), *PAUSES.end());
-                    let warning =
-                        format!("{}; trying again in {} seconds", failure.cause, pause.as_secs());
+                Err(Undelivered { cause, pause }) => {
+                    let pause = pause.max(2 * last_pause).clamp(*PAUSES.start(), *PAUSES.end());
+                    let warning = format!("{cause}; trying again in {} seconds", pause.as_secs());
                     console::complain("warning", &warning);
-                    self.retries.push((channel, Instant::now() + pause, pause));
+                    self.retries.insert(*channel, Retry { at: Instant::now() + pause, pause });
                 }
             }
         }
@@ -134,7 +164,7 @@ impl Outbox {
         while let Some((channel, alert)) = self.saved.waiting.first() {
             self.courier.insist(*channel, &self.message(alert)?)?;
             self.saved.waiting.remove(0);
-            self.save()?;
+            self.save();
         }
         Ok(())
     }

@@ -23,8 +23,6 @@ const BURST_RATIO: f64 = 2.0;
 pub struct Traffic {
     pub start: Seconds,
     pub hits_404: u64,
-    /// The 404s that the days before would lead one to expect.
-    pub baseline: f64,
 }
 
 /// The hours that tell what is usual at hour `at`: those before it, or at first those around it.
@@ -106,20 +104,11 @@ pub fn of_volume<'a>(site: &Site, slot: impl Fn(Seconds) -> Option<&'a Slot>) ->
     spikes
 }
 
-/// The 404s of all sites by hour, beside their baseline.
+/// The 404s of all sites by hour.
 pub fn traffic(sites: &Sites) -> Vec<Traffic> {
-    let mut hours: BTreeMap<Seconds, Hour> = BTreeMap::new();
+    let mut hours = BTreeMap::<Seconds, u64>::new();
     for hour in sites.all.iter().flat_map(|site| &site.hours) {
-        let sum = hours.entry(hour.start).or_default();
-        (sum.start, sum.gone, sum.others) =
-            (hour.start, sum.gone + hour.gone, sum.others + hour.others);
+        *hours.entry(hour.start).or_default() += hour.gone;
     }
-    let all = Site { hours: hours.into_values().collect(), ..Site::default() };
-    let counts: Vec<f64> = all.hours.iter().map(|hour| hour.gone as f64).collect();
-    let describe = |(at, hour): (usize, &Hour)| Traffic {
-        start: hour.start,
-        hits_404: hour.gone,
-        baseline: baseline(&all, &counts, at),
-    };
-    all.hours.iter().enumerate().map(describe).collect()
+    Vec::from_iter(hours.into_iter().map(|(start, hits_404)| Traffic { start, hits_404 }))
 }
