@@ -106,6 +106,9 @@ impl Config {
     /// Paths in the file are relative to its folder, since cron starts somewhere else.
     pub fn read(path: &Path, site: Option<&str>) -> Result<Config> {
         let text = read_text(path)?;
+        if text.lines().any(|line| line.trim() == "[site]") {
+            return Err(fail("write [[site]], with two brackets")).about(path.display());
+        }
         let mut config: Config = parse(&text).about(path.display())?;
         if let Some(name) = site {
             config = config.of_site(name, parse(&text)?).about(path.display())?;

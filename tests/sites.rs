@@ -41,6 +41,7 @@ fn each_site_gets_its_report_whatever_happens_to_another_and_the_worst_comes_fir
     assert_eq!(order, ["lost failed", "shop broken", "cut damaged", "calm fine"]);
     assert!(ran.err.contains("error: cut: ") && ran.err.contains("error: lost: "), "{}", ran.err);
     assert!(folder.read("out/index.html").contains("<a href=\"shop.html\">shop</a>"));
+    assert!(folder.read("out/index.html").contains("nowhere"));
     assert!(folder.read("out/calm.html").contains("Nothing to fix"));
     assert!(!folder.read("out/shop.html").contains("gift-cards"));
     assert_eq!(hook.targets(), [""; 0]);
@@ -49,7 +50,7 @@ fn each_site_gets_its_report_whatever_happens_to_another_and_the_worst_comes_fir
     let news = folder.run(nightly).out;
     let told = folder.read("told");
     assert!(news.starts_with("Broken on shop") && told.ends_with(&news), "{news}");
-    assert!(told.starts_with("Error on cut: "), "{told}");
+    assert!(told.starts_with("Error on cut: ") && told.contains("Error on lost: "), "{told}");
     assert_eq!((&*folder.run(nightly).out, hook.received().len()), ("", 1));
     folder.run("explain /books/dune --config etc/sites.toml --site shop").expect(0);
 }
@@ -61,6 +62,7 @@ fn a_config_whose_sites_would_share_a_file_is_refused() {
         (table("a") + &table("A"), "site 2: it needs a name of its own"),
         (table("../a"), "site 1: it needs a name"),
         ("state = 'all.db'\n".to_owned() + &table("a"), "a state of its own"),
+        (table("a").replace("[[site]]", "[site]"), "write [[site]]"),
         ("top = 3".to_owned(), "it has no [[site]]"),
     ] {
         let ran = site().write("c.toml", config).run("sites --config c.toml -o out").expect(2);
@@ -104,4 +106,8 @@ fn init_prints_a_unit_that_runs_watch() {
     let unit = folder.run("init --systemd 100%.toml").expect(0).out;
     assert!(unit.starts_with("[Unit]") && unit.lines().all(|line| printed.contains(line)));
     assert!(unit.contains("\" watch --config \"") && unit.contains("100%%.db\""));
+
+    folder.write("sites.toml", "[[site]]\nname = 'a'\nlogs = 'log'\n");
+    assert!(folder.run("init --systemd sites.toml").out.contains("sites.toml\" --site %i\n"));
+    assert!(folder.run("watch --config sites.toml").expect(2).err.contains("pass --site"));
 }

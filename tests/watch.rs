@@ -155,6 +155,57 @@ fn a_loop_and_lost_files_are_told() {
     assert_eq!(alerts, ["began missing-files 4", "over missing-files 4"]);
 }
 
+/// A request every `step` seconds, to each of `pages` in turn, and each by a visitor of its own.
+fn busy(times: Range<i64>, step: usize, pages: Range<u32>, status: u16) -> Vec<Hit> {
+    let hit = |(at, time): (u32, i64)| {
+        let (visitor, page) =
+            (time as u32 + 7 * pages.start, pages.start + at % pages.len() as u32);
+        visits(time, visitor..visitor + 1, page..page + 1, status)
+    };
+    (0..).zip(times.step_by(step)).flat_map(hit).collect()
+}
+
+#[test]
+fn on_busy_pages_each_break_and_each_end_is_told_until_they_are_a_habit() {
+    for (step, status, kind, told) in
+        [(1, 404, "not-found", 3), (3, 404, "not-found", 3), (1, 502, "server-error", 5)]
+    {
+        let round = |at: i64| {
+            let time = at * 900;
+            [
+                busy(time..time + 120, step, 0..6, status),
+                busy(time + 120..time + 900, step, 0..6, 200),
+            ]
+        };
+        let alerts = replay(&Vec::from_iter((0..5).flat_map(round)));
+        let expected = ["began", "over"].map(|event| format!("{event} {kind} 6"));
+        let expected = Vec::from_iter(expected.iter().cycle().take(2 * told).cloned());
+        assert_eq!(Vec::from_iter(alerts.iter().map(gist)), expected);
+        assert_eq!(alerts[1]["time"], "2026-09-04T00:02:00Z");
+    }
+}
+
+#[test]
+fn it_is_not_over_while_a_page_fails_and_no_page_counts_in_two_alerts() {
+    let mut hits = [
+        busy(0..120, 1, 0..6, 404),
+        busy(120..900, 2, 1..6, 200),
+        busy(130..900, 22, 0..1, 404),
+        busy(200..300, 5, 10..14, 200),
+        busy(300..1000, 5, 10..14, 404),
+        busy(900..1100, 2, 0..6, 200),
+        busy(1000..1100, 5, 10..14, 200),
+    ]
+    .concat();
+    hits.sort_by_key(|hit| hit.time);
+    let alerts = replay(&[hits]);
+    assert_eq!(
+        Vec::from_iter(alerts.iter().map(gist)),
+        ["began not-found 6", "began not-found 4", "over not-found 6", "over not-found 4"]
+    );
+    assert_eq!(alerts[2]["mended"], 6);
+}
+
 #[test]
 fn redirects_end_an_alert_where_their_targets_are_logged() {
     let located = |hits: &[Hit], to| combined(hits).replace('\n', &format!(" \"{to}\"\n"));

@@ -44,10 +44,10 @@ pub fn message(report: &Contents, format: Format, style: &Style) -> io::Result<M
 /// Whoever relies on a webhook does not see standard error.
 pub fn of_errors(errors: &[String], format: Format, site: Option<&str>) -> Option<Message> {
     let place = site.map(|site| format!(" on {site}")).unwrap_or_default();
-    let line = |error: &String| format!("Error{place}: {}\n", safe::printable(error));
-    let (summary, text) = (line(errors.first()?), String::from_iter(errors.iter().map(line)));
-    let fields =
-        json!({ "event": "error", "site": site, "summary": summary.trim_end(), "text": text });
+    let lines = |error: &String| Vec::from_iter(error.lines().map(safe::printable)).join("\n");
+    let text = String::from_iter(errors.iter().map(|it| format!("Error{place}: {}\n", lines(it))));
+    let summary = text.lines().next()?;
+    let fields = json!({ "event": "error", "site": site, "summary": summary, "text": text });
     let printed = if format == Format::Json { format!("{fields}\n") } else { text.clone() };
     Some(Message { printed: printed.into_bytes(), text, fields })
 }

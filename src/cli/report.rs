@@ -77,7 +77,15 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
     // Gauges describe the whole, and tell nobody of a finding.
     let tells = args.new_only && outputs.stdout != Some(Format::Prometheus);
     let against = args.against.prepare(&analyzer.config, args.logs.input.quiet)?;
-    let mut run = args.logs.run_with(analyzer, tells)?;
+    let (site, courier) =
+        (args.logs.policy.site.as_deref(), courier.zip(outputs.stdout).filter(|_| tells));
+    let tell_errors = |errors: &[String]| {
+        let message = |(_, format): &(_, Format)| news::of_errors(errors, *format, site);
+        courier.iter().all(|own| message(own).is_none_or(|it| news::deliver(&it, &own.0)))
+    };
+    let mut run = args.logs.run_with(analyzer, tells).inspect_err(|failure| {
+        tell_errors(&[failure.to_string()]);
+    })?;
     if let Some(against) = &against {
         against.amend(&mut run, Purpose::List)?;
         if args.against.dry_run {
@@ -104,7 +112,6 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
     let kinds = if args.fail_on.is_empty() { &config.fail_on } else { &args.fail_on };
 
     let errors = Vec::from_iter(run.report.errors().chain(stale.clone()));
-    let site = args.logs.policy.site.as_deref();
     let line = site.map(|_| Line::of(&run.report, errors));
     let news = match &run.state {
         Some(state) if tells => Some(news::keep(&mut run.report, state)?),
@@ -116,13 +123,9 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
     if let Some(format) = printed {
         console::to_stdout(|out| run.report.write(format, &style, out))?;
     }
-    let mut delivered = true;
-    if let Some((courier, format)) = courier.zip(outputs.stdout).filter(|_| tells) {
-        let errors = Vec::from_iter(run.report.errors().chain(stale.clone()));
-        let own = printed.map(|format| news::message(&run.report, format, &style)).transpose()?;
-        for message in news::of_errors(&errors, format, site).into_iter().chain(own) {
-            delivered &= news::deliver(&message, &courier);
-        }
+    let mut delivered = tell_errors(&Vec::from_iter(run.report.errors().chain(stale.clone())));
+    if let Some(((courier, _), format)) = courier.as_ref().zip(printed) {
+        delivered &= news::deliver(&news::message(&run.report, format, &style)?, courier);
     }
     if let Some((state, news)) = run.state.as_ref().zip(news).filter(|_| delivered) {
         // A narrowed run does not see everything, so it cannot tell what has been mended.

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use clap::CommandFactory;
-use slugwatch::internals::config::TEMPLATE;
+use slugwatch::internals::config::{Config, TEMPLATE};
 use slugwatch::internals::error::{About, Result, fail};
 
 use super::args::{Cli, InitArgs};
@@ -15,6 +15,8 @@ use super::{Failure, Status, console};
 const LOG_FOLDERS: [&str; 3] = ["/var/log/nginx", "/var/log/apache2", "/var/log/httpd"];
 /// Of the command that `schtasks /TR` takes.
 const MAX_TASK: usize = 261;
+const FOR_SITES: &str =
+    "# Save this as slugwatch-watch@.service, and enable slugwatch-watch@NAME for each site.\n";
 const IIS_FOLDER: &str = r"C:\inetpub\logs\LogFiles";
 
 pub fn init(InitArgs { file, systemd }: &InitArgs) -> Result<Status, Failure> {
@@ -28,7 +30,7 @@ pub fn init(InitArgs { file, systemd }: &InitArgs) -> Result<Status, Failure> {
         [program, config.clone(), config.with_extension("db"), config.with_extension("html")];
     let paths = paths.map(|path| path.display().to_string());
     let lines = if *systemd {
-        unit(&paths)
+        unit(&paths, !Config::read(file, None)?.site.is_empty())
     } else if cfg!(windows) {
         let script = config.with_extension("cmd");
         create(&script, &batch_file(&paths))?;
@@ -41,8 +43,12 @@ pub fn init(InitArgs { file, systemd }: &InitArgs) -> Result<Status, Failure> {
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {
-    let written =
-        std::fs::File::create_new(path).and_then(|mut new| new.write_all(text.as_bytes()));
+    let mut options = std::fs::File::options();
+    // A config may get a password or a webhook.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.write(true).create_new(true).open(path);
+    let written = file.and_then(|mut new| new.write_all(text.as_bytes()));
     written.about(format_args!("cannot create {}", path.display()))
 }
 
@@ -52,8 +58,9 @@ fn log_folder() -> &'static str {
 
 /// All but the last line are comments, so it can be piped to `crontab`.
 fn for_cron(paths: &[String; 4]) -> String {
-    let unit =
-        Vec::from_iter(unit(paths).lines().map(|line| format!("#   {line}").trim_end().to_owned()));
+    let unit = Vec::from_iter(
+        unit(paths, false).lines().map(|line| format!("#   {line}").trim_end().to_owned()),
+    );
     // cron ends a command at a bare %.
     let [program, config, state, report] =
         paths.each_ref().map(|path| Shell::Posix.word(path).replace('%', "\\%"));
@@ -69,19 +76,22 @@ fn for_cron(paths: &[String; 4]) -> String {
 }
 
 /// It runs as the user who asks for it, and so can share a state with their cron job.
-fn unit(paths: &[String; 4]) -> String {
+fn unit(paths: &[String; 4], has_sites: bool) -> String {
     let word = |text: &String| {
         let escaped = text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
         format!("\"{}\"", escaped.replace('%', "%%").replace('$', "$$"))
     };
     let [program, config, state, _] = paths.each_ref().map(word);
     let user = variable("USER").map(|user| format!("User={user}\n")).unwrap_or_default();
+    let (note, logs) = match has_sites {
+        true => (FOR_SITES, "--site %i".to_owned()),
+        false => ("", format!("--state {state} {}", log_folder())),
+    };
     format!(
-        "[Unit]\nDescription=Alert when pages of the site break\nAfter=network-online.target\n\n\
-         [Service]\nExecStart={program} watch --config {config} --state {state} {}\n\
+        "{note}[Unit]\nDescription=Alert when pages of the site break\nAfter=network-online.target\n\n\
+         [Service]\nExecStart={program} watch --config {config} {logs}\n\
          {user}Restart=on-failure\nRestartSec=30\nNoNewPrivileges=yes\nNice=10\n\n\
-         [Install]\nWantedBy=multi-user.target",
-        log_folder()
+         [Install]\nWantedBy=multi-user.target"
     )
 }
 

@@ -30,7 +30,10 @@ fn began(alert: &Alert) -> String {
         }
         Trouble::RedirectLoop => format!("{pages} redirect{ending} in a loop, since {since}"),
         Trouble::MissingFiles => {
-            format!("pages load {} in vain, since {since}", count(alert.pages, "file"))
+            format!(
+                "{} that pages load answer{ending} 404, since {since}",
+                count(alert.pages, "file")
+            )
         }
         Trouble::Silence => format!("the log has been silent since {since}"),
     }
@@ -65,6 +68,10 @@ fn summary(alert: &Alert) -> String {
 
 /// `inputs` are the logs as they would be typed again.
 fn next(alert: &Alert, inputs: &str) -> Option<String> {
+    let names_site = is_safe_to_paste(&alert.site)
+        && alert.site.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && !inputs.contains("--host ");
+    let inputs = if names_site { format!("--host {} {inputs}", alert.site) } else { inputs.into() };
     let plain = alert.urls.iter().map(|(url, _)| url).find(|url| is_safe_to_paste(url));
     let has_successors = alert.urls.iter().any(|(_, new)| new.is_some());
     match (alert.event, alert.trouble, plain) {
@@ -83,9 +90,9 @@ pub fn text(alert: &Alert, inputs: &str) -> String {
             lines.push("Check that the server is up, and still writes to this log.".into())
         }
         (Event::Over, Trouble::Silence) => {}
-        (Event::Over, _) if alert.mended == alert.pages => lines.push("All are fine again.".into()),
+        (Event::Over, _) if alert.mended == alert.pages => lines.push("None fails now.".into()),
         (Event::Over, _) => lines.push(format!(
-            "Seen to be fine again: {}. Nobody has asked for the rest since.",
+            "Seen to be mended: {}. Nobody has asked for the rest lately.",
             number(alert.mended as u64)
         )),
         (Event::Began, _) => {

@@ -76,7 +76,7 @@ impl Line {
 
     /// What stands under its summary.
     fn details(&self) -> Vec<String> {
-        let errors = self.errors.iter().filter_map(|error| error.lines().next());
+        let errors = self.errors.iter().flat_map(|error| error.lines().map(str::trim).take(2));
         let first = self.first.iter().map(|first| format!("First: {first}"));
         first
             .chain(errors.map(|it| shortened(it, MAX_TEXT)))

@@ -105,32 +105,36 @@ pub struct Recovery {
     pub pages: usize,
     pub last_failure: Seconds,
     pub mended: usize,
-    /// Those that were seen to be fine after the last failure of any, and the first such time.
+    /// Those that were seen to be fine after the last failure of any, and since when one is.
     pub mended_since: usize,
     pub first_mended: Option<Seconds>,
+    /// Some page has gone on failing after others were mended.
+    has_leftover: bool,
 }
 
 impl Recovery {
     pub fn of<'a>(pages: impl Iterator<Item = &'a Page> + Clone) -> Recovery {
         let failures = pages.clone().filter_map(|page| page.failure);
-        let last_failure = failures.map(|it| it.last).max().unwrap_or_default();
-        let mended = pages.clone().filter_map(Page::mended_at);
-        let since = mended.clone().filter(|&time| time > last_failure);
+        let last_failure = failures.clone().map(|it| it.last).max().unwrap_or_default();
+        let mended = failures.clone().filter_map(|it| it.mended);
+        let since = pages.clone().filter(|page| page.fine_at() > Some(last_failure));
+        let first_mended = since.clone().filter_map(|page| page.failure?.mended).min();
+        let last_open = failures.filter(|it| it.mended.is_none()).map(|it| it.last).max();
         Recovery {
             pages: pages.count(),
             last_failure,
-            mended: mended.count(),
-            mended_since: since.clone().count(),
-            first_mended: since.min(),
+            mended: mended.clone().count(),
+            mended_since: since.count(),
+            first_mended: first_mended.map(|time| time.max(last_failure)),
+            has_leftover: mended.min().is_some_and(|first| last_open > Some(first)),
         }
     }
 
     /// When it counts as over, if nothing fails until then. Nobody may ask for most pages again.
     pub fn over_at(&self) -> Option<Seconds> {
-        let is_clear = self.mended == self.pages
-            || self.mended_since >= self.pages.div_ceil(2).min(MANY as usize);
+        let are_many = self.mended_since >= self.pages.div_ceil(2).min(MANY as usize);
         let first = self.first_mended?;
-        match is_clear {
+        match self.mended == self.pages || are_many && !self.has_leftover {
             true => Some(first + CALM),
             false => (self.mended_since >= MIN_ALIKE).then_some(first + LONG_CALM),
         }
@@ -138,17 +142,9 @@ impl Recovery {
 }
 
 impl Incident {
-    /// Takes a page that has not worked since the alert, since it may have broken with the others.
-    pub fn takes(&mut self, page: &Page) -> bool {
-        let Some(failure) = page.failure else { return false };
-        let was_fine = page.last_live.unwrap_or(failure.first - FRESH);
-        let is_its = *page.site == self.alert.site
-            && failure.trouble == self.alert.trouble
-            && (was_fine <= self.alert.time || self.keys.contains(&*page.key));
-        if is_its && self.keys.len() < MAX_PAGES {
-            self.keys.insert(page.key.to_string());
-        }
-        is_its
+    fn may_have(&self, page: &Page) -> bool {
+        *page.site == self.alert.site
+            && page.failure.is_some_and(|it| it.trouble == self.alert.trouble)
     }
 
     pub fn recovery(&self, memory: &Memory) -> Recovery {
@@ -161,6 +157,19 @@ impl Incident {
 }
 
 impl Incidents {
+    /// Whether the page's failure belongs to an open one. A page that has not worked since an
+    /// alert joins the latest such, since it may have broken with the others.
+    pub fn take(&mut self, page: &Page) -> bool {
+        if self.open.iter().any(|it| it.may_have(page) && it.keys.contains(&*page.key)) {
+            return true;
+        }
+        let was_fine = page.last_live.or(page.failure.map(|it| it.first - FRESH));
+        let own =
+            self.open.iter_mut().rfind(|it| it.may_have(page) && was_fine <= Some(it.alert.time));
+        own.map(|it| it.keys.extend((it.keys.len() < MAX_PAGES).then(|| page.key.to_string())))
+            .is_some()
+    }
+
     pub fn cleared_until(&self, site: &str, trouble: Trouble) -> Option<Seconds> {
         let own = self.cleared.iter().filter(|it| it.site == site && it.trouble == trouble);
         own.map(|it| it.until).max()

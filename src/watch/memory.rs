@@ -66,6 +66,10 @@ impl Memory {
         (id, page, change)
     }
 
+    pub fn start_afresh(&mut self, site: &str, key: &str) {
+        self.pages.entry(self.id(site, key)).and_modify(Page::start_afresh);
+    }
+
     pub fn add_browsers(&mut self, tally: &Tally) {
         self.browsers[0].merge(tally.totals.browsers.clone());
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::incident::Trouble;
 use crate::agent::Crawler;
 use crate::evidence::enough::HANDFUL;
-use crate::model::{Answer, Seconds};
+use crate::model::{Answer, DAY, Seconds};
 use crate::tally::{Client, Marks, Origin, Row};
 
 /// Of each kind of answer, a form keeps the latest request of this many clients.
@@ -15,6 +15,8 @@ const KEPT_OTHER: usize = 20;
 const MAX_FORMS: usize = 8;
 /// A browser that is redirected from one URL this often in a row is going round.
 const MIN_ROUNDS: u32 = 4;
+/// A page whose 404s were told and over so often, with no day between them, comes and goes.
+const MAX_RELAPSES: u8 = 3;
 
 /// A request, with its texts.
 #[derive(Debug, Clone)]
@@ -39,6 +41,8 @@ pub struct Failure {
     pub status: u16,
     pub first: Seconds,
     pub last: Seconds,
+    /// When the page was first seen to be fine after that.
+    pub mended: Option<Seconds>,
 }
 
 #[derive(Debug, Default)]
@@ -57,6 +61,7 @@ pub struct Page {
     /// The latest, even if it is over.
     pub failure: Option<Failure>,
     rounds: Rounds,
+    relapses: u8,
 }
 
 /// The latest redirects that one client got in a row.
@@ -153,17 +158,27 @@ impl Page {
             self.last_settled = self.last_settled.max(Some(time));
         }
         if let Some(trouble) = trouble {
+            if row.status != 404 || self.failure.is_some_and(|it| time - it.last > DAY) {
+                self.relapses = 0;
+            }
             // A redirect that ends in the same 404 has not ended the failure.
             let goes_on = |it: &Failure| it.trouble == trouble && self.last_live <= Some(it.last);
             let (first, last) =
                 self.failure.filter(goes_on).map_or((time, time), |it| (it.first, it.last));
-            self.failure =
-                Some(Failure { trouble, status: row.status, first, last: last.max(time) });
+            self.failure = Some(Failure {
+                trouble,
+                status: row.status,
+                first,
+                last: last.max(time),
+                mended: None,
+            });
         }
+        let fine_at = self.fine_at();
+        self.failure.iter_mut().for_each(|it| it.mended = it.mended.or(fine_at));
     }
 
     /// When it was last seen to be fine, if that is after its failure.
-    pub fn mended_at(&self) -> Option<Seconds> {
+    pub fn fine_at(&self) -> Option<Seconds> {
         let failure = self.failure?;
         let settled = match failure.trouble {
             Trouble::RedirectLoop => (self.rounds.sent_on >= HANDFUL).then_some(self.rounds.time),
@@ -173,8 +188,21 @@ impl Page {
         self.last_live.max(settled).filter(|&time| time > failure.last)
     }
 
+    /// Its 404s are over. They must not make the next ones look like a habit.
+    pub fn start_afresh(&mut self) {
+        if self.failure.is_some_and(|it| self.last_live > Some(it.last)) {
+            self.relapses = self.relapses.saturating_add(1);
+            let is_past = |it: &(Request, bool)| it.0.row.answer() == Answer::Gone;
+            self.forms.iter_mut().for_each(|form| form.requests.retain(|it| !is_past(it)));
+        }
+    }
+
+    pub fn comes_and_goes(&self) -> bool {
+        self.relapses >= MAX_RELAPSES
+    }
+
     pub fn is_failing(&self) -> bool {
-        self.failure.is_some() && self.mended_at().is_none()
+        self.failure.is_some_and(|it| it.mended.is_none())
     }
 
     /// Those who may be people, and have met its failure. Each nameless request counts.

@@ -156,8 +156,9 @@ impl Watcher {
         if !page.has_worked && !is_new_file() {
             return;
         }
-        let is_told = self.incidents.open.iter_mut().rev().any(|it| it.takes(page));
-        if !is_told && change == Change::Fails && time - failure.first < FRESH {
+        let is_told = self.incidents.take(page);
+        let is_news = time - failure.first < FRESH && !page.comes_and_goes();
+        if !is_told && change == Change::Fails && is_news {
             let own = self.suspects.entry((site.to_owned(), failure.trouble)).or_default();
             own.is_new = true;
             if own.pages.insert(id) {
@@ -189,7 +190,9 @@ impl Watcher {
             let recovery = incident.recovery(&self.memory);
             match recovery.over_at().zip(recovery.first_mended) {
                 Some((time, mended_at)) if time <= now => {
-                    self.incidents.clear(&incident.alert.site, incident.alert.trouble, mended_at);
+                    let Alert { site, trouble, .. } = &incident.alert;
+                    self.incidents.clear(site, *trouble, mended_at);
+                    incident.keys.iter().for_each(|key| self.memory.start_afresh(site, key));
                     self.alerts.push(incident.end(mended_at, recovery.mended));
                 }
                 later => {

@@ -14,6 +14,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use slugwatch::internals::analysis::{Analyzer, Evidence, Follower, losses, no_requests};
 use slugwatch::internals::error::{About, Result, fail};
 use slugwatch::internals::model::{Seconds, Window};
+use slugwatch::internals::scan::Outcome;
 use slugwatch::internals::source::Input;
 use slugwatch::internals::state::{self, OpenError, State};
 use slugwatch::internals::watch::Watcher;
@@ -91,6 +92,14 @@ pub fn run(args: WatchArgs) -> Result<Status, Failure> {
     let (analyzer, stop) = (args.logs.analyzer()?, stop_flag()?);
     if analyzer.filter.window != Window::default() {
         return Err(fail("watch reads what is new, so it takes no --since or --until").into());
+    }
+    if analyzer.config.logs.is_empty()
+        && args.logs.input.paths.is_empty()
+        && !analyzer.config.site.is_empty()
+    {
+        return Err(
+            fail("the config has sites; pass --site NAME, and run one watch for each").into()
+        );
     }
     let _lock = analyzer.config.state.as_deref().map(state::lock_for_watch).transpose()?;
     let mut watch = Watch::start(&args, &analyzer)?;
@@ -178,8 +187,12 @@ impl<'a> Watch<'a> {
             rest.map_or(Ok(false), |rest| watcher.read(rest, now(), options))
         })?;
         let known: u64 = history.totals.answers.values().sum();
-        if known == 0 && !has_pipe && new.files.iter().any(|it| it.error.is_some() || it.lost() > 0)
-        {
+        let is_no_log = |(input, file): (&Input, &Outcome)| {
+            file.error.is_some()
+                || file.lost() > 0
+                || input.named && file.note.is_some() && input.size > 0
+        };
+        if known == 0 && !has_pipe && inputs.iter().zip(&new.files).any(is_no_log) {
             return Err(no_requests(&new.files, analyzer).into());
         } else if !args.logs.input.quiet {
             console::complain("note", &greeting(inputs.len(), has_pipe, known));
@@ -270,7 +283,9 @@ impl<'a> Watch<'a> {
 
     fn finish(mut self, inputs: Vec<Input>, last: Option<Evidence>) -> Result<Status, Failure> {
         let files = last.map(|it| it.files).unwrap_or_default();
-        if self.requests == 0 && self.analyzer.config.state.is_none() {
+        if self.requests == 0 && self.analyzer.config.state.is_none() && files.is_empty() {
+            return Err(fail("-: no request came before the input ended").into());
+        } else if self.requests == 0 && self.analyzer.config.state.is_none() {
             return Err(no_requests(&files, self.analyzer).into());
         }
         let watcher = &mut self.watcher;
