@@ -190,7 +190,7 @@ fn it_is_not_over_while_a_page_fails_and_no_page_counts_in_two_alerts() {
     let mut hits = [
         busy(0..120, 1, 0..6, 404),
         busy(120..900, 2, 1..6, 200),
-        busy(130..900, 22, 0..1, 404),
+        busy(150..900, 22, 0..1, 404),
         busy(200..300, 5, 10..14, 200),
         busy(300..1000, 5, 10..14, 404),
         busy(900..1100, 2, 0..6, 200),

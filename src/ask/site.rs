@@ -11,14 +11,12 @@ use super::content::Content;
 use super::manners::{Author, is_action, may_ask};
 use super::server::{Response, Server, Unreached};
 use crate::evidence::Options;
+use crate::evidence::enough::MAX_HOPS;
 use crate::mask::secrets;
 use crate::model::{Answer, Time};
 use crate::normalize::parts::path_of;
 use crate::normalize::{Address, Difference, Differences, escapes};
 use crate::words::{count, some_of};
-
-/// Googlebot gives up after as many.
-const MAX_HOPS: usize = 10;
 
 /// Where the site is, and what else it is called.
 #[derive(Debug, Clone)]

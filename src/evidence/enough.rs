@@ -16,3 +16,5 @@ pub const MIN_ALIKE: usize = 3;
 pub const MIN_ERRORS: u64 = 10;
 /// A deploy takes this long, during which pages go one by one.
 pub const DEPLOY: Seconds = HOUR / 4;
+/// Googlebot gives up after so many redirects, and browsers after twice as many.
+pub const MAX_HOPS: usize = 10;

@@ -14,7 +14,8 @@ use crate::model::{HOUR, Seconds, name_of};
 pub const FRESH: Seconds = 2 * HOUR;
 /// Pages that work again must stay so for this long.
 pub const CALM: Seconds = 15;
-/// If only a few have been seen to work again, none may fail for this long.
+/// If many have been seen to work again, or only a few, the others may not fail for this long.
+const SHORT_CALM: Seconds = 2 * 60;
 const LONG_CALM: Seconds = HOUR / 2;
 /// An incident keeps track of no more pages.
 const MAX_PAGES: usize = 10_000;
@@ -134,9 +135,12 @@ impl Recovery {
     pub fn over_at(&self) -> Option<Seconds> {
         let are_many = self.mended_since >= self.pages.div_ceil(2).min(MANY as usize);
         let first = self.first_mended?;
-        match self.mended == self.pages || are_many && !self.has_leftover {
-            true => Some(first + CALM),
-            false => (self.mended_since >= MIN_ALIKE).then_some(first + LONG_CALM),
+        if self.mended == self.pages {
+            Some(first + CALM)
+        } else if are_many && !self.has_leftover {
+            Some(first + SHORT_CALM)
+        } else {
+            (self.mended_since >= MIN_ALIKE).then_some(first + LONG_CALM)
         }
     }
 }

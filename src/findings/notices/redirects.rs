@@ -6,14 +6,12 @@ use super::fault::{Fault, NoticeKind};
 use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::destination::Destination;
+use crate::evidence::enough::MAX_HOPS;
 use crate::evidence::history::History;
 use crate::model::Answer;
 use crate::normalize::Address;
 use crate::normalize::parts::path_of;
 use crate::tally::{Form, Links};
-
-/// Browsers give up at 20, and Googlebot at 10.
-const MAX_HOPS: usize = 10;
 
 /// A redirect whose target is known.
 #[derive(Debug, Clone)]

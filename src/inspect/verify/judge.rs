@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::launch::Switch;
-use super::logs::{Logs, MAX_HOPS, Seen};
+use super::logs::{Logs, Seen};
+use crate::evidence::enough::MAX_HOPS;
 use crate::evidence::sites::Site;
 use crate::model::{Answer, DAY, Seconds, name_of};
 use crate::normalize::Address;

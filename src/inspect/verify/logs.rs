@@ -6,13 +6,13 @@ use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::audience::{Audience, honest_hits};
 use crate::evidence::destination::{Destination, destination};
+use crate::evidence::enough::MAX_HOPS;
 use crate::evidence::history::History;
 use crate::evidence::sites::Site;
 use crate::model::{Answer, Seconds};
 use crate::normalize::{Address, Differences, escapes};
 use crate::tally::{Cell, Form, LinkKind, Links, Page};
 
-pub const MAX_HOPS: usize = 10;
 /// A bare path is looked for on the busiest sites, not on every name that scanners made up.
 const MAX_SITES: usize = 8;
 
