@@ -33,7 +33,7 @@ fn agency(hook: &Mock) -> Folder {
 fn each_site_gets_its_report_whatever_happens_to_another_and_the_worst_comes_first() {
     let hook = Mock::new(|_| reply(200, "", ""));
     let folder = agency(&hook);
-    let ran = folder.run("sites --config etc/sites.toml -o out --format json").expect(3);
+    let ran = folder.run("each-site --config etc/sites.toml -o out --format json").expect(3);
     let sites = ran.json()["sites"].as_array().unwrap().clone();
     let order = Vec::from_iter(
         sites.iter().map(|it| format!("{} {}", it["name"], it["health"]).replace('"', "")),
@@ -46,7 +46,7 @@ fn each_site_gets_its_report_whatever_happens_to_another_and_the_worst_comes_fir
     assert!(!folder.read("out/shop.html").contains("gift-cards"));
     assert_eq!(hook.targets(), [""; 0]);
 
-    let nightly = "sites --config etc/sites.toml -o out --new-only";
+    let nightly = "each-site --config etc/sites.toml -o out --new-only";
     let news = folder.run(nightly).out;
     let told = folder.read("told");
     assert!(news.starts_with("Broken on shop") && told.ends_with(&news), "{news}");
@@ -65,7 +65,7 @@ fn a_config_whose_sites_would_share_a_file_is_refused() {
         (table("a").replace("[[site]]", "[site]"), "write [[site]]"),
         ("top = 3".to_owned(), "it has no [[site]]"),
     ] {
-        let ran = site().write("c.toml", config).run("sites --config c.toml -o out").expect(2);
+        let ran = site().write("c.toml", config).run("each-site --config c.toml -o out").expect(2);
         assert!(ran.err.contains(cause), "{}", ran.err);
     }
 }

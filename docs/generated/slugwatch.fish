@@ -96,7 +96,7 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "map" -d 'Pair the 
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "redirects" -d 'Write redirect rules for a server'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "verify" -d 'Check a table of old and new URLs against the logs, or the site'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "watch" -d 'Follow logs as they grow, and alert when pages break'
-complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "sites" -d 'Write the report of each site in a config, and an overview'
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "each-site" -d 'Write the report of each site in a config, and an overview'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "merge" -d 'Combine the state files of several servers or shards'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "canon" -d 'Print the canonical form of each URL'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "slugify" -d 'Print the slug for each title'
@@ -348,13 +348,13 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l exec -d 'R
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l assets -d 'Judge styles, scripts, images, fonts and media too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -l config -d 'A TOML file with a [[site]] table for each' -r -F
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -s o -l output -d 'The folder for NAME.html and index.html' -r -F
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -l format -r -f -a "text\t''
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -l config -d 'A TOML file with a [[site]] table for each' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -s o -l output -d 'The folder for NAME.html and index.html' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -l format -r -f -a "text\t''
 json\t''"
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -l new-only -d 'Print and deliver each site\'s news, in place of the overview'
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand sites" -s h -l help -d 'Print help'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -l new-only -d 'Print and deliver each site\'s news, in place of the overview'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -s h -l help -d 'Print help'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -s o -l output -d 'The state to write; it may be one of the inputs' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -l max-memory -d 'Beyond this, use a temporary file [default: 2GiB]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -s h -l help -d 'Print help'

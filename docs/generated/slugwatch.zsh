@@ -339,7 +339,7 @@ folder\:"Each folder is a site"))' \
 '*::paths -- Log files, directories (searched recursively), patterns such as u_ex*.log, or - for standard input:_files' \
 && ret=0
 ;;
-(sites)
+(each-site)
 _arguments "${_arguments_options[@]}" : \
 '--config=[A TOML file with a \[\[site\]\] table for each]:FILE:_files' \
 '-o+[The folder for NAME.html and index.html]:FOLDER:_files' \
@@ -442,7 +442,7 @@ _slugwatch_commands() {
 'redirects:Write redirect rules for a server' \
 'verify:Check a table of old and new URLs against the logs, or the site' \
 'watch:Follow logs as they grow, and alert when pages break' \
-'sites:Write the report of each site in a config, and an overview' \
+'each-site:Write the report of each site in a config, and an overview' \
 'merge:Combine the state files of several servers or shards' \
 'canon:Print the canonical form of each URL' \
 'slugify:Print the slug for each title' \
@@ -467,6 +467,11 @@ _slugwatch__subcmd__completions_commands() {
 _slugwatch__subcmd__crawl_commands() {
     local commands; commands=()
     _describe -t commands 'slugwatch crawl commands' commands "$@"
+}
+(( $+functions[_slugwatch__subcmd__each-site_commands] )) ||
+_slugwatch__subcmd__each-site_commands() {
+    local commands; commands=()
+    _describe -t commands 'slugwatch each-site commands' commands "$@"
 }
 (( $+functions[_slugwatch__subcmd__explain_commands] )) ||
 _slugwatch__subcmd__explain_commands() {
@@ -507,11 +512,6 @@ _slugwatch__subcmd__parse_commands() {
 _slugwatch__subcmd__redirects_commands() {
     local commands; commands=()
     _describe -t commands 'slugwatch redirects commands' commands "$@"
-}
-(( $+functions[_slugwatch__subcmd__sites_commands] )) ||
-_slugwatch__subcmd__sites_commands() {
-    local commands; commands=()
-    _describe -t commands 'slugwatch sites commands' commands "$@"
 }
 (( $+functions[_slugwatch__subcmd__slugify_commands] )) ||
 _slugwatch__subcmd__slugify_commands() {

@@ -53,6 +53,8 @@ pub enum Command {
     /// Follow logs as they grow, and alert when pages break
     Watch(WatchArgs),
     /// Write the report of each site in a config, and an overview
+    // A command hides a folder of its name, and many log folders are named `sites`.
+    #[command(name = "each-site")]
     Sites(SitesArgs),
     /// Combine the state files of several servers or shards
     Merge(MergeArgs),

@@ -1,4 +1,4 @@
-//! `slugwatch sites`: the report of each site in a config, and an overview.
+//! `slugwatch each-site`: the report of each site in a config, and an overview.
 
 use slugwatch::internals::config::Config;
 use slugwatch::internals::error::About;
