@@ -15,6 +15,8 @@ const MIN_RESPELLED: usize = 6;
 const MIN_TYPO: usize = 12;
 /// Bounds the work on one absurd path. No real name is longer.
 const MAX_NAME: usize = 300;
+/// Each word of one name is held against each of the other.
+const MAX_WORDS: usize = 40;
 
 pub fn is_stop_word(word: &str) -> bool {
     matches!(
@@ -119,6 +121,10 @@ impl Name {
                 .split('/')
                 .map(|segment| hyphenate(&percent_decode_str(segment).decode_utf8_lossy(), None));
             self.text = segments.collect::<Vec<_>>().join("/");
+        }
+        if self.text.len() > 2 * MAX_WORDS {
+            let cut = memchr::memrchr2_iter(b'-', b'/', self.text.as_bytes()).nth(MAX_WORDS - 1);
+            self.text.drain(..cut.map_or(0, |at| at + 1));
         }
         let start = |text: &str| memchr::memrchr(b'/', text.as_bytes()).map_or(0, |at| at + 1);
         self.slug_at = start(&self.text);
@@ -345,6 +351,12 @@ fn with_date_names(folder: &str) -> String {
         previous
     });
     segments.collect::<Vec<_>>().join("/")
+}
+
+#[test]
+fn an_absurd_name_keeps_its_last_words() {
+    let name = Name::of(&format!("/blog/{}end", "x-".repeat(350)));
+    assert_eq!((name.words().count(), name.words().last()), (MAX_WORDS, Some("end")));
 }
 
 #[test]
