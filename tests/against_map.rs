@@ -193,6 +193,7 @@ fn credentials_come_from_anywhere_and_are_never_printed() {
         (3, format!("{with_user} --format html")),
         (2, format!("{url} --config bad.toml")),
         (2, format!("{url} --header s3cret")),
+        (2, format!("{url} --header X-Key: s3cret")),
         (2, format!("{with_user}:x")),
     ] {
         let ran = folder.run(&format!("verify map.csv --against {flags}")).expect(status);

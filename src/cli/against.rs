@@ -180,6 +180,12 @@ impl AgainstArgs {
                 name.trim().parse::<HeaderName>().ok().zip(value.trim().parse::<HeaderValue>().ok())
             });
             let (name, value) = parsed.ok_or(fail("--header: expected NAME: VALUE, in ASCII"))?;
+            // Without quotes, the secret would be taken for a log, and named in an error.
+            if value.is_empty() {
+                return Err(fail(format!(
+                    "--header: {name} has no value; put all of it in quotes"
+                )));
+            }
             headers.insert(name, value);
         }
         Ok(headers)
