@@ -82,6 +82,7 @@ struct Table {
     marks: AhoCorasick,
     /// The crawler of each mark.
     owners: Vec<Crawler>,
+    /// Those marks, and the marks of any robot.
     robots: AhoCorasick,
 }
 
@@ -105,7 +106,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             .build(marks)
             .expect("a few short literals compile")
     };
-    let robots = compile(ROBOT_MARKS.split(' ').map(String::from).collect());
+    let robots = compile(ROBOT_MARKS.split(' ').map(String::from).chain(marks.clone()).collect());
     Table { crawlers, marks: compile(marks), owners, robots }
 });
 
@@ -132,16 +133,15 @@ impl Crawler {
     const VERIFIED: u8 = 0x80;
 
     pub fn of(agent: &[u8]) -> Crawler {
+        if !TABLE.robots.is_match(agent) {
+            return Crawler::NONE;
+        }
         // Feed readers and previews like to say "like Googlebot".
         let is_likeness = |at: usize| {
             agent[..at].get(at.saturating_sub(5)..).is_some_and(|w| w.starts_with(b"like"))
         };
         let found = TABLE.marks.find_iter(agent).find(|found| !is_likeness(found.start()));
-        match found {
-            Some(found) => TABLE.owners[found.pattern().as_usize()],
-            None if TABLE.robots.is_match(agent) => Crawler::ROBOT,
-            None => Crawler::NONE,
-        }
+        found.map_or(Crawler::ROBOT, |found| TABLE.owners[found.pattern().as_usize()])
     }
 
     pub fn named(name: &str) -> Crawler {
@@ -213,6 +213,7 @@ fn agents_are_named() {
         ("Mozilla/5.0 (Linux; Android 10; CUBOT X30) Chrome/140", "", None),
         ("FeedReader/1.0", "", None),
         ("FeedReader/1.0 (like Googlebot)", "robot", None),
+        ("FeedReader/1.0 (like facebookexternalhit)", "robot", None),
         ("Mozilla/5.0 (X11; Linux x86_64) Firefox/140.0", "", None),
     ] {
         let crawler = Crawler::of(agent.as_bytes());
