@@ -52,6 +52,7 @@ pub fn host_name(authority: &[u8]) -> String {
 }
 
 /// The path, and the query if there is a `?`.
+#[inline]
 pub fn split_query(target: &str) -> (&str, Option<&str>) {
     simd::find([b'?'], target.as_bytes())
         .map_or((target, None), |at| (&target[..at], Some(&target[at + 1..])))

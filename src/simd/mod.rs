@@ -50,21 +50,48 @@ fn find_short<const N: usize>(needles: [u8; N], text: &[u8]) -> Option<usize> {
 /// The parts of `text` between each `needle`.
 #[inline(always)]
 pub fn split(needle: u8, text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    // A bit for each needle among the sixteen bytes from `at` on.
-    let block = move |at: usize| match (text[at..].first_chunk(), text.last_chunk()) {
-        (Some(block), _) => matches([needle], block),
-        (None, Some(last)) => matches([needle], last) >> (at + LANES - text.len()),
-        _ => text.iter().rfold(0, |found, &byte| found << 1 | u32::from(byte == needle)),
-    };
-    let (mut start, mut at, mut found) = (0, 0, block(0));
-    std::iter::from_fn(move || {
-        while found == 0 && at + LANES < text.len() {
-            at += LANES;
-            found = block(at);
+    Split { needle, text, start: 0, at: 0, found: needles_from(0, needle, text) }
+}
+
+/// Not a closure, which the compiler does not inline.
+struct Split<'a> {
+    needle: u8,
+    text: &'a [u8],
+    /// Of the next part.
+    start: usize,
+    /// `found` has a bit for each needle that is left among the 64 bytes from `at` on.
+    at: usize,
+    found: u64,
+}
+
+impl<'a> Iterator for Split<'a> {
+    type Item = &'a [u8];
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        let Split { needle, text, start, at, found } = self;
+        while *found == 0 && *at + 64 < text.len() {
+            *at += 64;
+            *found = needles_from(*at, *needle, text);
         }
-        let end = if found == 0 { text.len() } else { at + found.trailing_zeros() as usize };
-        found &= found.wrapping_sub(1);
-        text.get(std::mem::replace(&mut start, end + 1)..end)
+        let end = if *found == 0 { text.len() } else { *at + found.trailing_zeros() as usize };
+        *found &= found.wrapping_sub(1);
+        text.get(std::mem::replace(start, end + 1)..end)
+    }
+}
+
+/// A bit for each needle among the 64 bytes from `at` on.
+#[inline(always)]
+fn needles_from(at: usize, needle: u8, text: &[u8]) -> u64 {
+    let Some(last) = text.len().checked_sub(LANES) else {
+        return text.iter().rfold(0, |found, &byte| found << 1 | u64::from(byte == needle));
+    };
+    // A block past the end is read as the last one and shifted out, which needs no branch.
+    (0..4).fold(0, |found, nth| {
+        let wanted = at + nth * LANES;
+        let start = wanted.min(last);
+        let block = text[start..].first_chunk().map_or(0, |block| matches([needle], block));
+        found | u64::from(block.unbounded_shr((wanted - start) as u32)) << (nth * LANES)
     })
 }
 
