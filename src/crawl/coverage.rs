@@ -1,6 +1,6 @@
 //! What search crawlers do not reach.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
@@ -167,6 +167,7 @@ impl Pages {
         coverage.unreached.finish();
         coverage.waits.sort_unstable();
         keep_busiest(&mut coverage.live);
+        coverage.live.sort_unstable_by(busiest_first);
         coverage
     }
 
@@ -204,7 +205,13 @@ fn is_new(visits: Visits, site: &Site) -> bool {
     (visits.hits - 1) as f64 * before / since >= MANY as f64
 }
 
+fn busiest_first(a: &LivePage, b: &LivePage) -> Ordering {
+    (b.hits, &a.site, &a.url).cmp(&(a.hits, &b.site, &b.url))
+}
+
 fn keep_busiest(pages: &mut Vec<LivePage>) {
-    pages.sort_unstable_by(|a, b| (b.hits, &a.site, &a.url).cmp(&(a.hits, &b.site, &b.url)));
-    pages.truncate(MAX_LIVE);
+    if pages.len() > MAX_LIVE {
+        pages.select_nth_unstable_by(MAX_LIVE, busiest_first);
+        pages.truncate(MAX_LIVE);
+    }
 }

@@ -96,7 +96,7 @@ impl Witnesses {
 
 /// Who vouches for a request: `Client::NONE` if that is not known, and nobody for a scanner's or a
 /// script's.
-#[inline]
+#[inline(always)]
 fn witness(row: &Row, site: &Site, scope: &Scope) -> Option<Client> {
     // In a log with no host, a link that seems to be the site's own may be another site's.
     let may_be_outside = || row.answer() != Answer::Live && !site.has_host;
@@ -108,24 +108,25 @@ fn witness(row: &Row, site: &Site, scope: &Scope) -> Option<Client> {
 }
 
 /// Whether its client passes for a browser, and has never loaded a page's files.
-#[inline]
+#[inline(always)]
 pub fn loads_nothing(row: &Row, site: &Site, scope: &Scope) -> bool {
+    // No CPU can predict these, so there is no branch between them.
     site.shows_browsers
-        && row.crawler == Crawler::NONE
-        && !row.marks.has(Marks::SEARCHED | Marks::OLD)
-        && row.client != Client::NONE
-        && !scope.tally.totals.browsers.has(row.client)
+        && (row.crawler == Crawler::NONE)
+            & !row.marks.has(Marks::SEARCHED | Marks::OLD)
+            & (row.client != Client::NONE)
+            & !scope.tally.totals.browsers.has(row.client)
 }
 
 /// The same for one that had files to load: it got a page, or says that it came from one.
-#[inline]
+#[inline(always)]
 fn is_script(row: &Row, site: &Site, scope: &Scope) -> bool {
-    (row.answer() == Answer::Live || row.marks.has(Marks::LINKED))
-        && loads_nothing(row, site, scope)
+    ((row.answer() == Answer::Live) | row.marks.has(Marks::LINKED))
+        & loads_nothing(row, site, scope)
 }
 
 /// For a request that gives no robot's name.
-#[inline]
+#[inline(always)]
 pub fn is_visitor(row: &Row, site: &Site, scope: &Scope) -> bool {
     !is_script(row, site, scope) && !scope.scanners.has(row)
 }

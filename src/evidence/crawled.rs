@@ -92,25 +92,32 @@ pub fn each_page<R: Reading, T: Default + Send>(
         });
         let is_same_page =
             |a: &(usize, Name), b: &(usize, Name)| (a.0, a.1.head.page) == (b.0, b.1.head.page);
-        let mut places = vec![UNWANTED; tally.form_count(partition)];
+        // For each ordinal, its place in `urls` and its site.
+        let mut places = vec![(UNWANTED, 0); tally.form_count(partition)];
         let mut urls = Vec::new();
         for same in names.chunk_by(|a, b| is_same_page(a, b) && a.1.url() == b.1.url()) {
-            same.iter().for_each(|(_, name)| places[name.head.id.ordinal()] = urls.len() as u32);
+            for (site, name) in same {
+                places[name.head.id.ordinal()] = (urls.len() as u32, *site as u32);
+            }
             urls.push(same[0]);
         }
 
         let (mut crawls, mut visits) = (Vec::new(), vec![Visits::NONE; urls.len()]);
         let mut last_404s = vec![0; urls.len()];
-        let place = |row: &Row| places[row.form.ordinal()] as usize;
+        let place = |row: &Row| places[row.form.ordinal()].0 as usize;
         tally.rows(partition, if urls.is_empty() { &[] } else { R::STREAMS }, |row| {
-            let Some((site, _)) = urls.get(place(row)).filter(|_| is_request(row)) else { return };
+            let (at, site) = places[row.form.ordinal()];
+            if at == UNWANTED || !is_request(row) {
+                return;
+            }
+            let (at, site) = (at as usize, site as usize);
             if row.answer() == Answer::Gone {
-                last_404s[place(row)] = row.time.max(last_404s[place(row)]);
+                last_404s[at] = row.time.max(last_404s[at]);
             }
             if row.crawler != Crawler::NONE {
                 crawls.extend(reading.wants_crawler(row.crawler).then_some(*row));
-            } else if row.stream() == Stream::Pages && reading.is_visit(row, *site) {
-                visits[place(row)] = visits[place(row)].merge(Visits::of(row));
+            } else if row.stream() == Stream::Pages && reading.is_visit(row, site) {
+                visits[at] = visits[at].merge(Visits::of(row));
             }
         })?;
         crawls.sort_unstable_by_key(place);

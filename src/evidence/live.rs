@@ -158,7 +158,7 @@ impl<'a> LivePages<'a> {
     }
 
     pub fn has(&self, id: PageId) -> bool {
-        self.ids[id.partition()].binary_search(&id).is_ok()
+        id.is_in(&self.ids[id.partition()])
     }
 
     /// Visits every page, in parallel and in no fixed order. Returns each share's result.

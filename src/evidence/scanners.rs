@@ -14,6 +14,9 @@ use crate::tally::{Client, Form, Marks, Page, Row};
 const MIN_GUESSES: u32 = 20;
 /// A path that scanners are known to guess counts as this many.
 const KNOWN_GUESS: u32 = 7;
+/// The hints tell 16,384 kinds of client apart on each of this many days.
+const HINT_DAYS: usize = 512;
+const HINT_WORDS: usize = 256;
 
 /// A day since 1970, and a client.
 type Stay = (u32, Client);
@@ -88,7 +91,7 @@ impl Conduct {
 
     pub fn scanners(self) -> Scanners {
         let guessing = self.guesses.into_iter().filter(|(_, guesses)| *guesses >= MIN_GUESSES);
-        Scanners(guessing.map(|(stay, _)| stay).collect())
+        Scanners::new(guessing.map(|(stay, _)| stay).collect())
     }
 }
 
@@ -101,13 +104,36 @@ fn is_linked_from_a_page(form: &Form, page: &Page, sites: &Sites, options: &Opti
     })
 }
 
-#[derive(Debug, Default)]
-pub struct Scanners(HashSet<Stay>);
+#[derive(Debug)]
+pub struct Scanners {
+    stays: HashSet<Stay>,
+    /// For each day, a bit for some clients, which is set if one of them scanned. Rows come day by
+    /// day, so these are in the cache when a year of `stays` is not.
+    hints: Vec<[u64; HINT_WORDS]>,
+}
 
 impl Scanners {
-    /// Whether its client was scanning on its day.
-    #[inline]
-    pub fn has(&self, row: &Row) -> bool {
-        self.0.contains(&stay(row))
+    fn new(stays: HashSet<Stay>) -> Scanners {
+        let days = stays.len().next_power_of_two().min(HINT_DAYS);
+        let mut scanners = Scanners { stays, hints: vec![[0; HINT_WORDS]; days] };
+        for &stay in &scanners.stays {
+            let (day, word, bit) = hint(stay, days);
+            scanners.hints[day][word] |= bit;
+        }
+        scanners
     }
+
+    /// Whether its client was scanning on its day.
+    #[inline(always)]
+    pub fn has(&self, row: &Row) -> bool {
+        let (day, word, bit) = hint(stay(row), self.hints.len());
+        self.hints[day][word] & bit != 0 && self.stays.contains(&stay(row))
+    }
+}
+
+/// `days` is a power of two.
+#[inline(always)]
+fn hint((day, client): Stay, days: usize) -> (usize, usize, u64) {
+    let number = client.number();
+    (day as usize & (days - 1), number / 64 % HINT_WORDS, 1 << (number % 64))
 }

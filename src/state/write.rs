@@ -63,7 +63,7 @@ fn by_day(db: &Connection, tally: &Tally) -> Result<Vec<Vec<Piece<Row>>>, Fault>
             if done.is_ok() {
                 done = days.push(
                     day(row),
-                    Row { form: ids[row.form.ordinal()], ..*row },
+                    &Row { form: ids[row.form.ordinal()], ..*row },
                     &tally.shelf,
                 );
             }

@@ -26,12 +26,12 @@ impl Client {
     pub const NONE: Client = Client(0);
 
     /// Every `number` is below this.
-    pub const ADDRESSES: usize = (u32::MAX / NETWORK) as usize + 1;
+    pub const ADDRESSES: usize = 2 << ADDRESS_BITS;
 
-    /// Of its address.
+    /// Of its address. Networks come last, so that most logs use only the first half.
     #[inline(always)]
     pub fn number(self) -> usize {
-        (self.0 / NETWORK) as usize
+        (self.0 >> ADDRESS_SHIFT | u32::from(self.is_network()) << ADDRESS_BITS) as usize
     }
 
     /// By its address as it was logged. One IPv6 network of 64 bits is one client.

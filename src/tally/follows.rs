@@ -116,8 +116,7 @@ impl Tally {
             let mut done = Ok(());
             self.rows(partition, &streams, |row| {
                 if soon.has(row) && is_step(row) && done.is_ok() {
-                    done =
-                        lists.push((row.client.0 >> 24) as usize % PARTITIONS, *row, &self.shelf);
+                    done = lists.push((row.client.0 >> 24) as usize % PARTITIONS, row, &self.shelf);
                 }
             })?;
             done

@@ -49,6 +49,15 @@ impl PageId {
     pub fn partition(self) -> usize {
         (self.0 >> 32) as usize % PARTITIONS
     }
+
+    /// Hashes are spread evenly, so its value says about where it is. That spares the cache misses
+    /// of a binary search.
+    pub fn is_in(self, sorted: &[PageId]) -> bool {
+        let (before, after) =
+            sorted.split_at(((u128::from(self.0) * sorted.len() as u128) >> 64) as usize);
+        before.iter().rev().find(|id| **id <= self) == Some(&self)
+            || after.iter().find(|id| **id >= self) == Some(&self)
+    }
 }
 
 /// A form's numbers.
@@ -154,5 +163,15 @@ pub fn spelling<'a>(
         room
     } else {
         target
+    }
+}
+
+#[test]
+fn a_page_is_found_however_unevenly_the_ids_lie() {
+    let ids = [0, 1, 2, 1 << 62, 1 << 63, u64::MAX - 1, u64::MAX].map(PageId);
+    for choice in 0..1 << ids.len() {
+        let some =
+            Vec::from_iter((0..ids.len()).filter(|at| choice >> at & 1 == 1).map(|at| ids[at]));
+        assert_eq!(ids.map(|id| id.is_in(&some)), ids.map(|id| some.contains(&id)));
     }
 }

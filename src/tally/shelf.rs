@@ -221,9 +221,10 @@ impl<T: Pod> Lists<T> {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, list: usize, item: T, shelf: &Shelf) -> Result<()> {
+    pub fn push(&mut self, list: usize, item: &T, shelf: &Shelf) -> Result<()> {
         let open = &mut self.open[list];
-        open.push(item);
+        // `push` would take it through the stack, and stall.
+        open.extend_from_slice(std::slice::from_ref(item));
         if open.len() < self.piece_length { Ok(()) } else { self.flush(list, shelf) }
     }
 

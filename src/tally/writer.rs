@@ -15,6 +15,7 @@ use super::{PARTITIONS, Tally};
 use crate::error::{Result, fail};
 use crate::normalize::parts::split_absolute;
 use crate::normalize::{KeyRoom, escapes};
+use crate::simd::prefetch;
 
 /// A writer has a piece open for each partition and stream. Smaller ones take more system calls.
 const PIECE_SIZES: std::ops::RangeInclusive<usize> = 1 << 10..=28 << 10;
@@ -169,7 +170,8 @@ impl<'a> Writer<'a> {
         let lists = Vec::from_iter(self.staged.iter().map(list));
         for (at, Staged { row, .. }) in self.staged.iter().enumerate() {
             lists.get(at + LOOK_AHEAD).inspect(|&&list| self.rows.approach(list));
-            self.rows.push(lists[at], *row, &self.tally.shelf)?;
+            self.answers[row.form.partition()].get(row.form.ordinal()).inspect(|it| prefetch(*it));
+            self.rows.push(lists[at], row, &self.tally.shelf)?;
         }
         for Staged { row, .. } in self.staged.drain(..).filter(|it| it.row.marks.has(Marks::HIT)) {
             let landed = Answers(Answers::LANDED.0 * u16::from(row.is_landing()));
