@@ -72,8 +72,10 @@ impl Known {
     }
 
     pub fn is_back_end(&self, url: &str) -> bool {
-        let is_preview = |query: &str| query.split('&').any(|pair| pair == "preview=true");
-        self.has(&self.back_end, url) || split_query(url).1.is_some_and(is_preview)
+        // A wiki answers 404 when it offers to create a page.
+        let is_for_editors =
+            |query: &str| query.split('&').any(|pair| matches!(pair, "preview=true" | "redlink=1"));
+        self.has(&self.back_end, url) || split_query(url).1.is_some_and(is_for_editors)
     }
 
     /// Whether its 404s say nothing, even with a link: browsers give a referrer for these too.
