@@ -109,7 +109,7 @@ impl Match<'_> {
         match self.old.was_page && !self.pair.beside {
             true => [
                 self.in_move(),
-                self.pair.has_own_pictures() && self.new.arrival == Arrival::New,
+                self.has_taken_pictures(),
                 self.support.children >= MIN_ALIKE && self.new.arrival == Arrival::New,
                 self.pair.likeness.titles >= Some(SAME_TITLE) && self.new.arrival == Arrival::New,
                 self.is_respelling(),
@@ -118,6 +118,13 @@ impl Match<'_> {
             .contains(&true),
             false => self.is_twin(),
         }
+    }
+
+    /// The colours of one product share a gallery too, so a sibling's name must also come in time.
+    fn has_taken_pictures(&self) -> bool {
+        self.pair.has_own_pictures()
+            && self.new.arrival == Arrival::New
+            && (!self.pair.likeness.conflicts || self.is_timely())
     }
 
     /// The one name plainly comes from the other.
