@@ -3,17 +3,22 @@
 use std::collections::BTreeMap;
 
 use super::audience::{Witnesses, honest_hits, loads_nothing};
-use super::enough::MIN_WITNESSES;
+use super::enough::{HANDFUL, MIN_WITNESSES};
+use super::names::hash;
 use super::page::{has, untagged_url};
 use super::scope::Scope;
 use super::sites::Site;
 use crate::model::{Answer, Seconds};
-use crate::tally::{Form, LinkKind, Row};
+use crate::normalize::Address;
+use crate::normalize::parts::path_of;
+use crate::tally::{Form, Link, LinkKind, Row};
 
 /// One client that is sent the same way this often shows a loop, and nothing else.
 const MIN_LONE_VOTES: u64 = 10;
 /// A browser that goes round takes no longer for them.
 const BURST: Seconds = 10;
+/// A redirect varies if one request in this many goes elsewhere than the one before it.
+const REQUESTS_A_CHANGE: u64 = 5;
 
 #[derive(Debug, Clone)]
 pub struct Destination {
@@ -82,6 +87,23 @@ pub fn any_destination(
         Some(form) => goes_round(form).then_some(Destination { is_lone: true, ..to }),
         None => Some(to),
     }
+}
+
+/// Whether its temporary redirect has no one target, as when it goes by language or by login.
+pub fn varies(form: &Form, site: &Site, scope: &Scope) -> bool {
+    let is_hop = |link: &&Link| {
+        link.kind != LinkKind::Referrer && Answer::of(link.status) == Answer::Temporary
+    };
+    let path = |link: &Link| hash(path_of(&Address::parse(link.url.as_bytes()).target));
+    let is_browser = |row: &Row| !loads_nothing(row, site, scope) && !scope.scanners.has(row);
+    let mut hops = Vec::new();
+    for (link, path) in form.links.iter().filter(is_hop).map(|link| (link, path(link))) {
+        let is_known = |row: &&Row| link.kind == LinkKind::Location || is_browser(row);
+        hops.extend(link.requests.iter().filter(is_known).map(|row| (row.time, path, row.hits())));
+    }
+    hops.sort_unstable();
+    let changes = hops.windows(2).filter(|pair| pair[0].1 != pair[1].1).count() as u64;
+    changes >= HANDFUL && changes * REQUESTS_A_CHANGE >= hops.iter().map(|hop| hop.2).sum()
 }
 
 /// Whether a page that was live sends several browsers back to itself, until they give up.

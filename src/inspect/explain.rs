@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::requests::{self, Request};
 use crate::error::Result;
-use crate::evidence::destination::destination;
+use crate::evidence::destination::{destination, varies};
 use crate::evidence::history::{History, State};
 use crate::evidence::{Options, Scope};
 use crate::findings::{Broken, Findings, Missing, Variant, Verdict};
@@ -207,10 +207,14 @@ fn inferred(page: &Page, scope: &Scope) -> Vec<Count> {
         let answer = [history.now, Answer::Moved, Answer::Temporary]
             .into_iter()
             .find(|it| it.is_redirect() && history.hits(*it) > 0)?;
+        if answer == Answer::Temporary && varies(form, site, scope) {
+            let next = form.links.iter().filter(|link| link.kind == LinkKind::Next);
+            return Some(next.map(|link| (link.url.to_string(), link.hits)).collect());
+        }
         let to = destination(&[form], answer, site, scope).filter(|to| to.is_inferred)?;
-        Some((to.url, history.hits(answer)))
+        Some(vec![(to.url, history.hits(answer))])
     });
-    counts(targets).into_iter().map(|count| Count { inferred: true, ..count }).collect()
+    counts(targets.flatten()).into_iter().map(|count| Count { inferred: true, ..count }).collect()
 }
 
 fn behaviour(answer: Answer) -> &'static str {

@@ -1,11 +1,11 @@
 //! The faults that one page, or one form of it, shows by itself.
 
 use super::fault::{Fault, NoticeKind};
-use super::redirects::Redirect;
+use super::redirects::{Redirect, address_of};
 use super::sitemap;
 use crate::evidence::Scope;
 use crate::evidence::audience::Audience;
-use crate::evidence::destination::{any_destination, destination};
+use crate::evidence::destination::{any_destination, destination, varies};
 use crate::evidence::enough::MIN_ERRORS;
 use crate::evidence::history::History;
 use crate::evidence::links::Referrers;
@@ -142,9 +142,16 @@ fn of_form(
         .flatten();
     let goes_to = location.as_ref().filter(|to| !to.is_lone).map(|to| format!("-> {}", to.url));
     let was_page = history.span(Answer::Live).is_some();
-    let redirect =
-        location.map(|to| Redirect::new(form, to, was_page, current(NoticeKind::RedirectChain)));
+    let varies = history.now == Answer::Temporary && varies(form, site, scope);
+    let redirect = location.map(|location| Redirect {
+        from: address_of(form),
+        location,
+        was_page,
+        varies,
+        fault: current(NoticeKind::RedirectChain),
+    });
     let is_temporary = history.now == Answer::Temporary
+        && !varies
         && page.forms.len() == 1
         && stays_temporary(form, &history, site, scope);
     let is_tagged = || scope.options.rules.key(form.url).1.overlaps(Differences::TAGS);

@@ -5,10 +5,11 @@ use hashbrown::{HashMap, HashSet};
 use super::fault::{Fault, NoticeKind};
 use crate::error::Result;
 use crate::evidence::Scope;
+use crate::evidence::audience::Arrivals;
 use crate::evidence::destination::Destination;
 use crate::evidence::enough::MAX_HOPS;
 use crate::evidence::history::History;
-use crate::model::Answer;
+use crate::model::{Answer, Seconds};
 use crate::normalize::Address;
 use crate::normalize::parts::path_of;
 use crate::tally::{Form, Links};
@@ -16,21 +17,20 @@ use crate::tally::{Form, Links};
 /// A redirect whose target is known.
 #[derive(Debug, Clone)]
 pub struct Redirect {
-    site: usize,
     pub from: Address,
-    location: Destination,
-    was_page: bool,
+    pub location: Destination,
+    pub was_page: bool,
+    /// `location` is only one of its targets.
+    pub varies: bool,
     /// Its requests, should it turn out to be a fault.
     pub fault: Fault,
 }
 
-impl Redirect {
-    pub fn new(form: &Form, location: Destination, was_page: bool, fault: Fault) -> Redirect {
-        let from =
-            Address { host: form.host.to_owned(), https: form.https, target: form.url.to_owned() };
-        Redirect { site: fault.site, from, location, was_page, fault }
-    }
+pub fn address_of(form: &Form) -> Address {
+    Address { host: form.host.to_owned(), https: form.https, target: form.url.to_owned() }
+}
 
+impl Redirect {
     /// Whether it was a page of its own, or search engines take it for one.
     fn loses_a_page(&self, scope: &Scope) -> bool {
         let (audience, key) = (&self.fault.audience, scope.options.rules.key(&self.from.target).0);
@@ -42,7 +42,7 @@ impl Redirect {
 
     /// Where it leads, with only the parts that the log has for requests. `None` is off the site.
     fn to(&self, scope: &Scope) -> Option<Address> {
-        let site = &scope.sites.all[self.site];
+        let site = &scope.sites.all[self.fault.site];
         let to = Address::parse(self.location.url.as_bytes());
         let is_unknown = !site.has_host && site.aliases.is_empty() && to.https.is_some();
         site.own_target(&self.location.url, scope.options).or(is_unknown.then(String::new))?;
@@ -83,43 +83,33 @@ impl DeadEnds {
 }
 
 /// Follows each redirect to its end.
-pub fn follow(redirects: &[Redirect], scope: &Scope) -> Result<(Vec<Fault>, DeadEnds)> {
-    let hops: HashMap<(usize, &Address), Address> =
-        redirects.iter().filter_map(|r| Some(((r.site, &r.from), r.to(scope)?))).collect();
-    let keys: Vec<_> = hops
-        .iter()
-        .map(|((site, _), to)| {
-            (&*scope.sites.all[*site].name, scope.options.rules.key(&to.target).0)
-        })
-        .collect();
-    let wanted = keys.iter().map(|(site, key)| (*site, &**key)).collect();
-    let answers = scope.select(&wanted, Links::None, |page| {
-        let answer = |form: &Form| {
-            let address =
-                Address { host: form.host.into(), https: form.https, target: form.url.into() };
-            ((scope.sites.index(page.site), address), History::of(form.cells.iter()).now)
-        };
-        Vec::from_iter(page.forms.iter().map(answer))
+pub fn follow<'r>(redirects: &'r [Redirect], scope: &Scope) -> Result<(Vec<Fault>, DeadEnds)> {
+    let hop = |it: &'r Redirect| Some(((it.fault.site, &it.from), (it.to(scope)?, it.varies)));
+    let hops: HashMap<_, _> = redirects.iter().filter_map(hop).collect();
+    let targets = hops.iter().map(|((site, _), (to, _))| (*site, to));
+    let histories = read_forms(targets, scope, |_, form| {
+        let history = History::of(form.cells.iter());
+        Some((history.now, history.span(Answer::Live).map(|live| live.last)))
     })?;
-    let answers: HashMap<_, _> = answers.into_iter().flatten().collect();
-    let mut dead_ends = DeadEnds::default();
+    let (mut dead_ends, mut worked_until) = (DeadEnds::default(), HashMap::new());
     let faults = redirects.iter().filter_map(|redirect| {
-        let (mut chain, mut loops) = (vec![&redirect.from], false);
-        while let Some(next) = hops
-            .get(&(redirect.site, chain[chain.len() - 1]))
-            .filter(|_| !loops && chain.len() <= MAX_HOPS)
+        let site = redirect.fault.site;
+        let (mut chain, mut loops, mut varies) = (vec![&redirect.from], false, false);
+        while let Some((next, is_one_of_many)) =
+            hops.get(&(site, chain[chain.len() - 1])).filter(|_| !loops && chain.len() <= MAX_HOPS)
         {
             loops = chain.contains(&next);
+            varies |= is_one_of_many;
             chain.push(next);
         }
         let end = chain[chain.len() - 1];
-        let answer = answers.get(&(Some(redirect.site), end.clone())).copied();
+        let (answer, last_live) = histories.get(&(site, end.clone())).copied().unzip();
         // A query that grows at each hop never comes back, and never ends either.
         let grows = || path_of(&end.target) == path_of(&chain[MAX_HOPS - 1].target);
         let kind = match chain.len() - 1 {
             0 => return None,
             hops if loops || hops == MAX_HOPS && grows() => NoticeKind::RedirectLoop,
-            _ if redirect.location.is_lone => return None,
+            _ if redirect.location.is_lone || varies => return None,
             // Whoever follows redirects arrives somewhere.
             _ if redirect.location.is_inferred && answer.is_some_and(Answer::is_redirect) => {
                 return None;
@@ -127,10 +117,12 @@ pub fn follow(redirects: &[Redirect], scope: &Scope) -> Result<(Vec<Fault>, Dead
             _ if end.target == "/" && redirect.loses_a_page(scope) => NoticeKind::RedirectToHome,
             _ if answer == Some(Answer::Gone) => NoticeKind::RedirectTo404,
             1 => return None,
+            // What comes after a logout is not what others get from the same URL.
+            _ if scope.options.known.is_login(&redirect.from.target) => return None,
             _ => NoticeKind::RedirectChain,
         };
         if matches!(kind, NoticeKind::RedirectLoop | NoticeKind::RedirectTo404) {
-            dead_ends.0.insert((redirect.site, redirect.from.target.clone()));
+            dead_ends.0.insert((site, redirect.from.target.clone()));
         }
         // A probe that is sent on to https, and is then not found, was never a page.
         let is_same_path = chain.iter().all(|hop| {
@@ -138,11 +130,61 @@ pub fn follow(redirects: &[Redirect], scope: &Scope) -> Result<(Vec<Fault>, Dead
         });
         if kind == NoticeKind::RedirectTo404 && is_same_path {
             return None;
+        } else if let (NoticeKind::RedirectTo404, Some(Some(time))) = (kind, last_live) {
+            worked_until.insert((site, redirect.from.clone()), time);
         }
         let detail =
             chain[1..].iter().map(|hop| format!("-> {}", hop.target)).collect::<Vec<_>>().join(" ");
         let detail = detail + if redirect.location.is_inferred { " (inferred)" } else { "" };
-        Some(Fault { kind, detail: Some(detail), ..redirect.fault.clone() })
+        Some((&redirect.from, Fault { kind, detail: Some(detail), ..redirect.fault.clone() }))
     });
-    Ok((faults.collect(), dead_ends))
+    let faults = Vec::from_iter(faults);
+    Ok((since_targets_went(faults, &worked_until, scope)?, dead_ends))
+}
+
+/// A site's index, and a form.
+type Place = (usize, Address);
+
+/// Those who were redirected while the target still worked have met no fault.
+fn since_targets_went(
+    faults: Vec<(&Address, Fault)>,
+    worked_until: &HashMap<Place, Seconds>,
+    scope: &Scope,
+) -> Result<Vec<Fault>> {
+    let sources = worked_until.keys().map(|(site, from)| (*site, from));
+    let mut later = read_forms(sources, scope, |place, form| {
+        let (until, site) = (*worked_until.get(place)?, &scope.sites.all[place.0]);
+        let cells = form.cells.iter().filter(|cell| cell.answer().is_redirect());
+        let (mut hits, mut arrivals) = (0, Arrivals::default());
+        for row in cells.flat_map(|cell| cell.requests.iter()).filter(|row| row.time() > until) {
+            hits += row.hits();
+            arrivals.add(row, site, scope);
+        }
+        Some((hits, arrivals.finish()))
+    })?;
+    let amend = |(from, fault): (&Address, Fault)| match later.remove(&(fault.site, from.clone())) {
+        Some((hits, audience)) => Fault { hits, audience, ..fault },
+        None => fault,
+    };
+    Ok(faults.into_iter().map(amend).collect())
+}
+
+/// Reads every form of the pages that have these.
+fn read_forms<'a, T: Send>(
+    forms: impl Iterator<Item = (usize, &'a Address)>,
+    scope: &Scope,
+    read: impl Fn(&Place, &Form) -> Option<T> + Sync,
+) -> Result<HashMap<Place, T>> {
+    let key = |(site, form): (usize, &'a Address)| {
+        (&*scope.sites.all[site].name, scope.options.rules.key(&form.target).0)
+    };
+    let keys = Vec::from_iter(forms.map(key));
+    let wanted = keys.iter().map(|(site, key)| (*site, &**key)).collect();
+    let found = scope.select(&wanted, Links::None, |page| {
+        Vec::from_iter(page.forms.iter().filter_map(|form| {
+            let place = (scope.sites.index(page.site)?, address_of(form));
+            read(&place, form).map(|found| (place, found))
+        }))
+    })?;
+    Ok(found.into_iter().flatten().collect())
 }
