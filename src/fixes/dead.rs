@@ -45,8 +45,9 @@ pub fn fixes(findings: &Findings) -> Vec<Fix> {
     fixes.extend(relative_links(&mut pages));
     fixes.extend(lost_documents(&mut pages));
     pages.retain(|page| page.dead.is_urgent());
+    fixes.extend(routine_losses(&routine, &mut pages));
     fixes.extend(old_urls(findings, &mut pages));
-    fixes.extend(dead_sections(&routine, &mut pages));
+    fixes.extend(dead_sections(&mut pages));
     fixes.extend(pages.into_iter().map(|page| {
         let fix = fix(What::DeadPage { queries: page.dead.queries }, &page.dead.key, &[page]);
         with_spike(fix, findings)
@@ -85,14 +86,14 @@ fn is_worth_a_row(pages: &[Page]) -> bool {
 /// Takes the groups that are large enough and worth a row. Their quiet pages go with them.
 fn take_groups<'a, K: Ord + Clone>(
     pages: &mut Vec<Page<'a>>,
-    least: impl Fn(&K) -> usize,
+    least: usize,
     group_of: impl Fn(&Page<'a>) -> Option<K>,
 ) -> BTreeMap<K, Vec<Page<'a>>> {
     let mut groups: BTreeMap<K, Vec<Page>> = BTreeMap::new();
     for page in pages.iter() {
         group_of(page).into_iter().for_each(|key| groups.entry(key).or_default().push(*page));
     }
-    groups.retain(|key, own| own.len() >= least(key) && is_worth_a_row(own));
+    groups.retain(|_, own| own.len() >= least && is_worth_a_row(own));
     pages.retain(|page| group_of(page).is_none_or(|key| !groups.contains_key(&key)));
     groups
 }
@@ -121,7 +122,7 @@ fn relaunches(findings: &Findings, move_of: &Moves, pages: &mut Vec<Page>) -> Ve
         fix.findings.extend(moves.map(|it| &it.id).chain([&spike.id]).cloned());
         fix
     };
-    take_groups(pages, |_| MIN_ALIKE, group_of).into_iter().map(describe).collect()
+    take_groups(pages, MIN_ALIKE, group_of).into_iter().map(describe).collect()
 }
 
 fn moved_sections(findings: &Findings, move_of: &Moves, pages: &mut Vec<Page>) -> Vec<Fix> {
@@ -132,7 +133,7 @@ fn moved_sections(findings: &Findings, move_of: &Moves, pages: &mut Vec<Page>) -
         fix.findings.push(section.id.clone());
         with_spike(fix, findings)
     };
-    let groups = take_groups(pages, |_| MIN_ALIKE, |page| move_of.get(&page.dead.id).copied());
+    let groups = take_groups(pages, MIN_ALIKE, |page| move_of.get(&page.dead.id).copied());
     groups.into_iter().map(describe).collect()
 }
 
@@ -147,7 +148,7 @@ fn relative_links(pages: &mut Vec<Page>) -> Vec<Fix> {
         (last_ok.is_none() && is_repeated && is_linked_from_inside(&dead.key, &dead.own_links))
             .then(|| dead.site.clone())
     };
-    let groups = take_groups(pages, |_| 2, group_of);
+    let groups = take_groups(pages, 2, group_of);
     groups.into_values().map(|pages| fix(What::RelativeLinks, "", &pages)).collect()
 }
 
@@ -155,10 +156,7 @@ fn lost_documents<'a>(pages: &mut Vec<Page<'a>>) -> Vec<Fix> {
     let folder = |&Page { dead: DeadPage { site, key, .. }, .. }: &Page<'a>| {
         is_download(key).then(|| (site, &key[..=key.rfind('/').unwrap_or(0)]))
     };
-    let describe = |((_, folder), pages): ((_, &str), Vec<Page>)| {
-        fix(What::DeadSection { folder: folder.into(), is_routine: false }, folder, &pages)
-    };
-    take_groups(pages, |_| MIN_ALIKE, folder).into_iter().map(describe).collect()
+    sections(take_groups(pages, MIN_ALIKE, folder), false)
 }
 
 fn is_download(key: &str) -> bool {
@@ -180,44 +178,57 @@ fn old_urls(findings: &Findings, pages: &mut Vec<Page>) -> Vec<Fix> {
             && dead.audience.crawled * LARGE_PARTS >= findings.size_of(&dead.site).search_hits;
         dead.reasons.iter().all(is_of_crawlers) && dead.audience.crawled > 0 && !is_large
     };
-    let groups = take_groups(pages, |_| 1, |it| is_old(it).then(|| it.dead.site.clone()));
+    let groups = take_groups(pages, 1, |it| is_old(it).then(|| it.dead.site.clone()));
     groups.into_values().map(|pages| fix(What::OldUrls, "", &pages)).collect()
 }
 
-/// The first folder of a page with nowhere to go, or its script if it has a query.
-fn folder<'a>(page: &Page<'a>) -> Option<(&'a Option<String>, &'a str)> {
+/// A site, and a first folder or a script that takes a query.
+type Folder<'a> = (&'a Option<String>, &'a str);
+
+fn folder<'a>(page: &Page<'a>) -> Option<Folder<'a>> {
     let key = &*page.dead.key;
     let folder = match split_query(key) {
-        (path, Some(_)) => Some(&key[..=path.len()]),
-        (path, None) => path[1..].find('/').map(|at| &path[..at + 2]),
+        (path, Some(_)) => &key[..=path.len()],
+        (path, None) => &path[..path[1..].find('/')? + 2],
     };
+    Some((&page.dead.site, folder))
+}
+
+/// That of a page with nowhere to go.
+fn folder_of_lost<'a>(page: &Page<'a>) -> Option<Folder<'a>> {
     // Wrong links to pages that never were have one cause, wherever each was meant to lead.
     let new = if page.last_ok.is_some() {
         page.dead.likely_successor()
     } else {
         page.dead.sure_successor()
     };
-    Some((&page.dead.site, folder?)).filter(|_| new.is_none())
+    folder(page).filter(|_| new.is_none())
 }
 
-fn routine_folders<'a>(pages: &[Page<'a>]) -> HashSet<(&'a Option<String>, &'a str)> {
+fn routine_folders<'a>(pages: &[Page<'a>]) -> HashSet<Folder<'a>> {
     let mut days: HashMap<_, HashSet<i64>> = HashMap::new();
-    for (page, place) in pages.iter().filter_map(|page| Some((page, folder(page)?))) {
+    for (page, place) in pages.iter().filter_map(|page| Some((page, folder_of_lost(page)?))) {
         let Time(died) = page.dead.first_404;
         days.entry(place).or_default().extend(page.last_ok.map(|_| died.div_euclid(DAY)));
     }
     days.into_iter().filter(|(_, days)| days.len() >= MIN_ROUTINE_DAYS).map(|it| it.0).collect()
 }
 
-fn dead_sections<'a>(
-    routine: &HashSet<(&'a Option<String>, &'a str)>,
-    pages: &mut Vec<Page<'a>>,
-) -> Vec<Fix> {
-    let least = |place: &_| if routine.contains(place) { 1 } else { MIN_ALIKE };
-    let describe = |(place, pages): ((_, &str), Vec<Page>)| {
-        let what =
-            What::DeadSection { folder: place.1.into(), is_routine: routine.contains(&place) };
-        fix(what, place.1, &pages)
+/// Where pages come and go, one that has just come often looks like one that has just gone.
+fn routine_losses<'a>(routine: &HashSet<Folder<'a>>, pages: &mut Vec<Page<'a>>) -> Vec<Fix> {
+    let group_of = |page: &Page<'a>| {
+        folder(page).filter(|it| routine.contains(it) && page.dead.sure_successor().is_none())
     };
-    take_groups(pages, least, folder).into_iter().map(describe).collect()
+    sections(take_groups(pages, 1, group_of), true)
+}
+
+fn dead_sections(pages: &mut Vec<Page>) -> Vec<Fix> {
+    sections(take_groups(pages, MIN_ALIKE, folder_of_lost), false)
+}
+
+fn sections(groups: BTreeMap<Folder, Vec<Page>>, is_routine: bool) -> Vec<Fix> {
+    let describe = |((_, folder), pages): (Folder, Vec<Page>)| {
+        fix(What::DeadSection { folder: folder.into(), is_routine }, folder, &pages)
+    };
+    groups.into_iter().map(describe).collect()
 }

@@ -12,6 +12,7 @@ use crate::evidence::enough::{HANDFUL, MIN_WITNESSES, SEVERAL};
 use crate::evidence::links::{OtherSites, OwnLinks};
 use crate::findings::{self, DeadPage, Findings, Notice, NoticeKind, Outage, SpikeCause, Topic};
 use crate::model::{HOUR, Seconds};
+use crate::normalize::parts::path_of;
 use crate::rules::Hold;
 
 /// A shorter one is a restart, or a flood of requests being turned away.
@@ -19,6 +20,8 @@ const MIN_OUTAGE: Seconds = HOUR / 2;
 /// Every large site has some missing pictures. A folder of them takes one hit for this many of
 /// the site's requests, unless its files were seen to work.
 const REQUESTS_A_MISSING_FILE: u64 = 1000;
+/// Bundlers put a hash of at least this many characters in a file's name.
+const MIN_BUILD_HASH: usize = 8;
 /// What only slows a visit takes a handful of clients, and this many hits.
 const MIN_SLOWED_HITS: u64 = 20;
 /// Crawl waste is worth a row from this percentage of crawlers' hits, and this many.
@@ -139,7 +142,8 @@ fn missing_files(notice: &Notice, items: Vec<&findings::Item>, findings: &Findin
     folders.retain(|_, items| {
         let by_links = items.iter().map(|item| &item.own_links.witnesses);
         let hits: u64 = items.iter().map(|item| item.own_links.hits).sum();
-        let was_lost = items.iter().filter(|item| item.since.is_some()).count() * 2 > items.len();
+        let lost = items.iter().filter(|item| item.since.is_some() && !is_of_a_build(&item.url));
+        let was_lost = lost.count() * 2 > items.len();
         Witnesses::of_all(by_links).count() >= SEVERAL
             && (was_lost
                 || hits * REQUESTS_A_MISSING_FILE >= findings.size_of(&notice.site).requests)
@@ -158,6 +162,15 @@ fn missing_files(notice: &Notice, items: Vec<&findings::Item>, findings: &Findin
         fix
     };
     folders.into_iter().map(describe).collect()
+}
+
+/// `main-3fa85f64.js` goes with every release, and then only tabs that were left open ask for it.
+fn is_of_a_build(url: &str) -> bool {
+    let name = path_of(url).rsplit('/').next().unwrap_or_default();
+    let is_hash =
+        |word: &str| word.len() >= MIN_BUILD_HASH && word.contains(|it: char| it.is_ascii_digit());
+    let stem = name.strip_suffix(".js").or(name.strip_suffix(".css"));
+    stem.is_some_and(|stem| stem.split(['-', '.']).any(is_hash))
 }
 
 /// What only AI crawlers waste costs no place in search, so it has to be a part of all `requests`.
