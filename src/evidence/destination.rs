@@ -31,7 +31,23 @@ pub struct Destination {
     pub last: Seconds,
 }
 
-/// The latest for this kind of redirect, of those that several clients show.
+/// The requests that went on to one URL.
+struct Votes {
+    first: Seconds,
+    last: Seconds,
+    hits: u64,
+    voters: Witnesses,
+}
+
+impl Votes {
+    fn merge(&mut self, other: &Votes) {
+        (self.first, self.last) = (self.first.min(other.first), self.last.max(other.last));
+        self.hits += other.hits;
+        self.voters = Witnesses::of_all([&self.voters, &other.voters]);
+    }
+}
+
+/// The current one for this kind of redirect, of those that several clients show.
 pub fn destination(
     forms: &[&Form],
     answer: Answer,
@@ -61,27 +77,31 @@ pub fn any_destination(
             last: link.last,
         });
     }
-    let mut votes: BTreeMap<String, (Seconds, u64, Witnesses)> = BTreeMap::new();
+    let mut votes: BTreeMap<String, Votes> = BTreeMap::new();
     for link in links(LinkKind::Next) {
         let hits @ 1.. = honest_hits(&*link.requests, site, scope) else { continue };
         // Redirects mostly pass tags on, so votes with and without them agree.
         let url =
             if forms.len() > 1 { untagged_url(&link.url, scope) } else { link.url.to_string() };
-        let own = votes.entry(url).or_insert((link.last, 0, Witnesses::default()));
         // What a script asks for next is only the next word of its list.
         let browsers = link.requests.iter().filter(|row| !loads_nothing(row, site, scope));
         let voters = Witnesses::of(browsers, site, scope);
-        *own = (link.last.max(own.0), own.1 + hits, Witnesses::of_all([&own.2, &voters]));
+        let first = link.requests.iter().map(Row::time).min().unwrap_or(link.last);
+        let new = Votes { first, last: link.last, hits, voters };
+        votes.entry(url).and_modify(|own| own.merge(&new)).or_insert(new);
     }
     let (agreed, lone): (Vec<_>, Vec<_>) =
-        votes.into_iter().partition(|(_, it)| it.2.count() >= MIN_WITNESSES);
-    let strays: u64 = lone.iter().map(|(_, (_, hits, _))| hits).sum();
-    let (url, last, is_lone) = match (agreed.into_iter().max_by_key(|(_, it)| it.0), &lone[..]) {
-        (Some((url, (last, hits, _))), _) if hits > strays => (url, last, false),
-        (None, [(url, (last, MIN_LONE_VOTES.., _))]) => (url.clone(), *last, true),
+        votes.into_iter().partition(|(_, it)| it.voters.count() >= MIN_WITNESSES);
+    let strays: u64 = lone.iter().map(|(_, it)| it.hits).sum();
+    // A target has been replaced only if nobody has gone there since another one came up.
+    let newest = agreed.iter().map(|(_, it)| it.first).max();
+    let current = agreed.iter().filter(|(_, it)| Some(it.last) >= newest);
+    let (url, last, is_lone) = match (current.max_by_key(|(_, it)| (it.hits, it.last)), &lone[..]) {
+        (Some((url, it)), _) if it.hits > strays => (url, it.last, false),
+        (None, [(url, it)]) if it.hits >= MIN_LONE_VOTES => (url, it.last, true),
         _ => return None,
     };
-    let to = Destination { url, is_inferred: true, is_lone, last };
+    let to = Destination { url: url.clone(), is_inferred: true, is_lone, last };
     match forms.iter().find(|form| form.url == to.url) {
         // The same again has mostly gone to a host or a scheme that the log does not show.
         Some(form) => goes_round(form).then_some(Destination { is_lone: true, ..to }),
