@@ -22,7 +22,7 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use guess::{Confidence, Guess};
-pub use name::{is_page_ending, is_stop_word, section_pattern, split_ending};
+pub use name::{is_number, is_page_ending, is_stop_word, section_pattern, split_ending};
 pub use old::Old;
 
 use crate::error::Result;

@@ -11,7 +11,7 @@ use crate::evidence::known::is_page_id;
 use crate::evidence::live::{LivePage, LivePages};
 use crate::evidence::page::is_garbled;
 use crate::evidence::sizes::is_telling;
-use crate::findings::successors::{is_page_ending, split_ending};
+use crate::findings::successors::{is_number, is_page_ending, split_ending};
 use crate::model::Seconds;
 
 /// A page that has its own URL in it is this many bytes longer or shorter under another.
@@ -112,6 +112,10 @@ fn relate(long: &Page, short: &Page) -> Option<Pair> {
         Some("") => (TwinKind::Ending, format!("{ending} {other_ending}")),
         Some(prefix) if !prefix.contains(|c: char| c.is_ascii_digit()) => {
             (TwinKind::Prefix, prefix.to_owned())
+        }
+        // `/t/lamps/1393/6` is a post or a page of that topic.
+        _ if [one, other].iter().any(|stem| stem.rsplit('/').next().is_some_and(is_number)) => {
+            return None;
         }
         _ if mark(&long.key).starts_with('/') => (TwinKind::Slug, String::new()),
         _ if slug.contains('-') && !is_edition(folder) && !is_edition(other_folder) => {
