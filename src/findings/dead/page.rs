@@ -2,10 +2,12 @@
 
 use super::worth::Reason;
 use crate::evidence::audience::Audience;
+use crate::evidence::enough::SEVERAL;
 use crate::evidence::history::State;
+use crate::evidence::known::is_page_id;
 use crate::evidence::links::{OtherSites, OwnLinks};
 use crate::evidence::series::Series;
-use crate::findings::successors::Confidence;
+use crate::findings::successors::{Confidence, is_number};
 use crate::model::Time;
 use crate::rules::Hold;
 
@@ -81,6 +83,16 @@ pub struct Successor {
 impl DeadPage {
     pub fn is_urgent(&self) -> bool {
         !self.reasons.is_empty()
+    }
+
+    /// Lists grow and shrink, so crawlers miss their last pages. A rule would hide one that is back.
+    pub fn is_past_end_of_list(&self) -> bool {
+        let mut words = self.key.split(['/', '?', '&', '=']);
+        let is_paged = words.any(|word| word == "page" || word == "paged")
+            && words.next().is_some_and(|word| is_number(word) && !is_page_id(word));
+        let has_people = self.own_links.hits + self.audience.landings > 0
+            || self.audience.visitors.count() >= SEVERAL;
+        is_paged && !has_people && self.sure_successor().is_none()
     }
 
     /// Why no rule may take its path, whatever the target.

@@ -32,6 +32,7 @@ pub fn reasons(dead: &Dead, page: &DeadPage, scope: &Scope) -> Vec<Reason> {
     let is_optional = scope.options.known.is_conventional(&page.key) && !page.key.ends_with(".xml");
     let is_silent = dead.is_retired
         || is_optional
+        || page.is_past_end_of_list()
         || audience.witnesses.count() < MIN_WITNESSES
         || !page.is_current;
     // A link that one client used once is no page.
