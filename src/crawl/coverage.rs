@@ -9,7 +9,7 @@ use super::table::{placed, section};
 use super::top::Top;
 use crate::agent::Purpose;
 use crate::evidence::Scope;
-use crate::evidence::crawled::{Url, Visits};
+use crate::evidence::crawled::{Url, Urls, Visits};
 use crate::evidence::enough::{MANY, SEVERAL};
 use crate::evidence::sites::Site;
 use crate::model::{Answer, DAY, Seconds, Time};
@@ -75,24 +75,25 @@ pub(super) struct Pages {
     entries: HashMap<usize, (u64, Option<Seconds>)>,
 }
 
-fn searches<'a>(url: &'a Url) -> impl Iterator<Item = &'a Row> + Clone {
+fn searches<'a>(url: Url<'a>) -> impl Iterator<Item = &'a Row> + Clone {
     url.crawls.iter().filter(|row| row.crawler.purpose() == Some(Purpose::Search))
 }
 
-fn live_hits(url: &Url) -> u64 {
+fn live_hits(url: Url) -> u64 {
     let served = url.crawls.iter().filter(|row| row.answer() == Answer::Live);
     url.visits.hits + served.map(Row::hits).sum::<u64>()
 }
 
 /// Whether it was served after its last 404.
-fn is_served(url: &Url) -> bool {
+fn is_served(url: Url) -> bool {
     let served = url.crawls.iter().filter(|row| row.answer() == Answer::Live);
     served.map(|row| row.time).fold(url.visits.last, u32::max) > url.last_404
 }
 
 impl Pages {
-    pub fn add(&mut self, urls: &[Url], scope: &Scope) {
-        let (site, key, options) = (&scope.sites.all[urls[0].site], urls[0].key, scope.options);
+    pub fn add(&mut self, urls: Urls, scope: &Scope) {
+        let first = urls.at(0);
+        let (site, key, options) = (&scope.sites.all[first.site], first.key, scope.options);
         let crawls = urls.iter().flat_map(searches);
         let last_crawl = crawls.clone().map(Row::time).max();
         self.coverage.has_search |= last_crawl.is_some();
@@ -104,7 +105,7 @@ impl Pages {
             }
         }
         // Of equals, the first.
-        let busiest = urls.iter().rev().max_by_key(|url| live_hits(url)).unwrap_or(&urls[0]);
+        let busiest = urls.iter().rev().max_by_key(|url| live_hits(*url)).unwrap_or(first);
         let is_judged =
             || !options.known.is_no_page(key) && !options.ignores_urls(key, [].into_iter());
         if !busiest.is_page || !is_served(busiest) || !is_judged() {

@@ -8,7 +8,7 @@ use super::table::{Line, outcome, placed, section};
 use super::top::Top;
 use crate::agent::Crawler;
 use crate::evidence::Scope;
-use crate::evidence::crawled::Url;
+use crate::evidence::crawled::{Url, Urls};
 use crate::model::{Answer, Time, day};
 use crate::tally::Row;
 
@@ -32,12 +32,12 @@ pub struct Habits {
 pub(super) struct AllHabits(HashMap<Crawler, (Habits, HashMap<String, u64>)>);
 
 impl AllHabits {
-    pub fn add(&mut self, urls: &[Url], scope: &Scope) {
+    pub fn add(&mut self, urls: Urls, scope: &Scope) {
         for url in urls.iter().filter(|url| !url.crawls.is_empty()) {
             let mut rows = url.crawls.to_vec();
             rows.sort_unstable_by_key(|row| row.crawler.claimed());
             for same in rows.chunk_by(|a, b| a.crawler.claimed() == b.crawler.claimed()) {
-                self.add_url(url, same, scope);
+                self.add_url(&url, same, scope);
             }
         }
     }

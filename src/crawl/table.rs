@@ -10,7 +10,7 @@ use super::periods::Periods;
 use crate::agent::Crawler;
 use crate::error::{Result, fail};
 use crate::evidence::Options;
-use crate::evidence::crawled::Url;
+use crate::evidence::crawled::{Url, Urls};
 use crate::evidence::sites::Sites;
 use crate::model::{Answer, DAY, Time};
 use crate::normalize::param_name;
@@ -175,10 +175,10 @@ pub(super) struct Sums {
 }
 
 impl Sums {
-    pub fn add(&mut self, urls: &[Url], frame: &Frame) -> Result<()> {
+    pub fn add(&mut self, urls: Urls, frame: &Frame) -> Result<()> {
         self.tables.resize_with(frame.ways.len(), Default::default);
         for url in urls.iter().filter(|url| !url.crawls.is_empty()) {
-            (0..frame.ways.len()).for_each(|at| self.add_url(at, url, frame));
+            (0..frame.ways.len()).for_each(|at| self.add_url(at, &url, frame));
         }
         if self.bytes * rayon::current_num_threads() > frame.options.memory {
             return Err(fail(

@@ -1,5 +1,7 @@
 //! Every URL with the requests that crawlers made for it, and a sum of those that visitors made.
 
+use std::ops::Range;
+
 use super::sites::Sites;
 use crate::agent::Crawler;
 use crate::error::Result;
@@ -7,6 +9,7 @@ use crate::model::Answer;
 use crate::tally::{Client, Head, Marks, Name, Row, Stream, Subject, Tally, each_partition};
 
 /// One URL of a site, under any of its hosts and schemes.
+#[derive(Clone, Copy)]
 pub struct Url<'a> {
     pub site: usize,
     /// Empty for the requests that are for no URL which the tally keeps.
@@ -19,6 +22,49 @@ pub struct Url<'a> {
     pub visits: Visits,
     /// When anybody last did not find it, or 0.
     pub last_404: u32,
+}
+
+/// The URLs of one page, of which there is at least one. There may be millions, so each is put
+/// together only when it is read.
+#[derive(Clone, Copy)]
+pub struct Urls<'a> {
+    /// Each with its site.
+    names: &'a [(usize, Name<'a>)],
+    sums: &'a [Sum],
+    crawls: &'a [Row],
+}
+
+impl<'a> Urls<'a> {
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Url<'a>> + Clone {
+        (0..self.names.len()).map(move |at| self.at(at))
+    }
+
+    #[inline(always)]
+    pub fn at(self, at: usize) -> Url<'a> {
+        let ((site, name), Sum { visits, last_404, crawls }) = (self.names[at], &self.sums[at]);
+        Url {
+            site,
+            url: name.url(),
+            key: name.key(),
+            is_page: name.head.subject() == Subject::Form && !name.head.id.is_file(),
+            crawls: &self.crawls[crawls.start as usize..crawls.end as usize],
+            visits: *visits,
+            last_404: *last_404,
+        }
+    }
+}
+
+/// What the requests for one URL come to.
+#[derive(Clone)]
+struct Sum {
+    visits: Visits,
+    last_404: u32,
+    /// Its part of the partition's crawls.
+    crawls: Range<u32>,
+}
+
+impl Sum {
+    const NONE: Sum = Sum { visits: Visits::NONE, last_404: 0, crawls: 0..0 };
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -79,7 +125,7 @@ pub trait Reading: Sync {
 pub fn each_page<R: Reading, T: Default + Send>(
     (tally, sites): (&Tally, &Sites),
     reading: &R,
-    visit: impl Fn(&mut T, &[Url]) -> Result<()> + Sync,
+    visit: impl Fn(&mut T, Urls) -> Result<()> + Sync,
 ) -> Result<Vec<T>> {
     const UNWANTED: u32 = u32::MAX;
     each_partition(|own: &mut T, partition| {
@@ -92,48 +138,43 @@ pub fn each_page<R: Reading, T: Default + Send>(
         });
         let is_same_page =
             |a: &(usize, Name), b: &(usize, Name)| (a.0, a.1.head.page) == (b.0, b.1.head.page);
-        // For each ordinal, its place in `urls` and its site.
+        // For each ordinal, its place in `sums` and its site.
         let mut places = vec![(UNWANTED, 0); tally.form_count(partition)];
-        let mut urls = Vec::new();
-        for same in names.chunk_by(|a, b| is_same_page(a, b) && a.1.url() == b.1.url()) {
+        let is_same_url =
+            |a: &(usize, Name), b: &(usize, Name)| is_same_page(a, b) && a.1.url() == b.1.url();
+        for (at, same) in (0..).zip(names.chunk_by(is_same_url)) {
             for (site, name) in same {
-                places[name.head.id.ordinal()] = (urls.len() as u32, *site as u32);
+                places[name.head.id.ordinal()] = (at, *site as u32);
             }
-            urls.push(same[0]);
         }
+        names.dedup_by(|a, b| is_same_url(a, b));
 
-        let (mut crawls, mut visits) = (Vec::new(), vec![Visits::NONE; urls.len()]);
-        let mut last_404s = vec![0; urls.len()];
-        let place = |row: &Row| places[row.form.ordinal()].0 as usize;
-        tally.rows(partition, if urls.is_empty() { &[] } else { R::STREAMS }, |row| {
+        let (mut crawls, mut sums) = (Vec::new(), vec![Sum::NONE; names.len()]);
+        tally.rows(partition, if names.is_empty() { &[] } else { R::STREAMS }, |row| {
             let (at, site) = places[row.form.ordinal()];
-            if at == UNWANTED || !is_request(row) {
-                return;
-            }
-            let (at, site) = (at as usize, site as usize);
+            let Some(sum) = sums.get_mut(at as usize).filter(|_| is_request(row)) else { return };
             if row.answer() == Answer::Gone {
-                last_404s[at] = row.time.max(last_404s[at]);
+                sum.last_404 = row.time.max(sum.last_404);
             }
             if row.crawler != Crawler::NONE {
                 crawls.extend(reading.wants_crawler(row.crawler).then_some(*row));
-            } else if row.stream() == Stream::Pages && reading.is_visit(row, site) {
-                visits[at] = visits[at].merge(Visits::of(row));
+            } else if row.stream() == Stream::Pages && reading.is_visit(row, site as usize) {
+                sum.visits = sum.visits.merge(Visits::of(row));
             }
         })?;
+        let place = |row: &Row| places[row.form.ordinal()].0 as usize;
         crawls.sort_unstable_by_key(place);
+        let mut start = 0;
+        for same in crawls.chunk_by(|a, b| place(a) == place(b)) {
+            sums[place(&same[0])].crawls = start..start + same.len() as u32;
+            start += same.len() as u32;
+        }
 
-        let (mut rest, mut visits, mut page) = (&crawls[..], (0..).zip(visits), Vec::new());
-        for same in urls.chunk_by(is_same_page) {
-            page.clear();
-            for (&(site, name), (at, visits)) in same.iter().zip(&mut visits) {
-                let crawls;
-                (crawls, rest) =
-                    rest.split_at(rest.iter().take_while(|it| place(it) == at).count());
-                let is_page = name.head.subject() == Subject::Form && !name.head.id.is_file();
-                let (url, key, last_404) = (name.url(), name.key(), last_404s[at]);
-                page.push(Url { site, url, key, is_page, crawls, visits, last_404 });
-            }
-            visit(own, &page)?;
+        let mut rest = &sums[..];
+        for names in names.chunk_by(is_same_page) {
+            let sums;
+            (sums, rest) = rest.split_at(names.len());
+            visit(own, Urls { names, sums, crawls: &crawls })?;
         }
         Ok(())
     })

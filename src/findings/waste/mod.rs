@@ -18,7 +18,7 @@ use crate::agent::{Crawler, Purpose};
 use crate::error::Result;
 use crate::evidence::Scope;
 use crate::evidence::audience::Arrivals;
-use crate::evidence::crawled::{Reading, Url, each_page};
+use crate::evidence::crawled::{Reading, Url, Urls, each_page};
 use crate::normalize::escapes;
 use crate::normalize::parts::path_of;
 use crate::site::rule_matches;
@@ -103,7 +103,7 @@ fn collect(scope: &Scope) -> Result<(Vec<Member>, HashMap<usize, Ground>, u64)> 
             own.1.entry(url.site).or_default().add(url.visits);
             let may_belong = queries::may_belong(url.url) || paths::may_belong(url.url);
             if may_belong && !scope.options.ignores_urls(url.key, [url.url].into_iter()) {
-                own.0.add([Member::of(url, scope)], memory);
+                own.0.add([Member::of(&url, scope)], memory);
             }
         }
         Ok(())
@@ -170,8 +170,8 @@ fn reaches(families: &[Family], scope: &Scope) -> Result<Vec<Reach>> {
         return Ok(all);
     }
     let reading = Served { scope, with_files: true };
-    let visit = |found: &mut HashMap<usize, Reach>, urls: &[Url]| {
-        for url in urls {
+    let visit = |found: &mut HashMap<usize, Reach>, urls: Urls| {
+        for url in urls.iter() {
             let (sent, mut is_counted) = (sent(url.url), false);
             for (at, family) in families.iter().enumerate().filter(|it| it.1.site == url.site) {
                 if sent == path_of(&family.pattern) {
@@ -183,7 +183,7 @@ fn reaches(families: &[Family], scope: &Scope) -> Result<Vec<Reach>> {
                     if !url.is_page {
                         reach.add_other(Some(url.url.to_owned()));
                     } else if !std::mem::replace(&mut is_counted, true) {
-                        reach.add_crawls(url, family.kind, scope);
+                        reach.add_crawls(&url, family.kind, scope);
                     }
                 }
             }
