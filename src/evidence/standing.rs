@@ -29,11 +29,8 @@ impl Standing {
         let served = served_cells(page, site, scope);
         let served = served.iter().copied().flatten();
         let history = History::of(served.clone());
-        let is_crawled = || scope.sites.search_hits(page.cells()) > 0;
-        let is_back_end = || {
-            scope.options.known.is_back_end(page.key)
-                || is_record(path_of(page.key)) && !is_crawled()
-        };
+        let is_back_end =
+            || scope.options.known.is_back_end(page.key) || is_uncrawled_record(page, scope);
         match history.span(Answer::Live).is_some() && is_back_end() {
             true => Standing::Excused,
             false => Standing::Page(history, history.last_break(served)),
@@ -55,4 +52,9 @@ impl Standing {
         }
         (!options.assets && options.rules.is_static_target(urls.next()?)).then_some(Standing::File)
     }
+}
+
+/// An API's record is a page only if a search crawler takes it for one.
+pub fn is_uncrawled_record(page: &Page, scope: &Scope) -> bool {
+    is_record(path_of(page.key)) && scope.sites.search_hits(page.cells()) == 0
 }

@@ -36,8 +36,7 @@ pub fn fixes(findings: &Findings) -> Vec<Fix> {
         .flat_map(|(at, section)| section.pages.iter().map(move |id| (id, at)))
         .collect();
     let is_listed = |Page { dead, .. }: &Page| {
-        let is_expected = dead.is_retired || dead.is_past_end_of_list();
-        !is_expected || dead.is_urgent() || move_of.contains_key(&dead.id)
+        !dead.is_meant_to_go() || dead.is_urgent() || move_of.contains_key(&dead.id)
     };
     let mut pages = Vec::from_iter(open.chain(missing).filter(is_listed));
     let routine = routine_folders(&pages);

@@ -10,9 +10,8 @@ use crate::evidence::Scope;
 use crate::evidence::dead::{Dead, Past};
 use crate::evidence::enough::MIN_WITNESSES;
 use crate::evidence::history::History;
-use crate::evidence::known::is_record;
 use crate::evidence::page::{gone, has};
-use crate::evidence::standing::Standing;
+use crate::evidence::standing::{Standing, is_uncrawled_record};
 use crate::findings::gather::{Detail, Gather};
 use crate::findings::room::Shortened;
 use crate::model::Answer;
@@ -63,7 +62,7 @@ impl Candidates {
         let is_probe = || {
             !may_be_noticed && (hits < MIN_WITNESSES || known.is_guess(page.key))
                 || known.is_no_page(page.key)
-                || is_record(path_of(page.key)) && scope.sites.search_hits(page.cells()) == 0
+                || is_uncrawled_record(page, scope)
         };
         if hits == 0 || !is_listed && is_probe() {
             return;

@@ -85,8 +85,13 @@ impl DeadPage {
         !self.reasons.is_empty()
     }
 
+    /// Whether its going is no fault of the site.
+    pub fn is_meant_to_go(&self) -> bool {
+        self.is_retired || self.is_past_end_of_list()
+    }
+
     /// Lists grow and shrink, so crawlers miss their last pages. A rule would hide one that is back.
-    pub fn is_past_end_of_list(&self) -> bool {
+    fn is_past_end_of_list(&self) -> bool {
         let mut words = self.key.split(['/', '?', '&', '=']);
         let is_paged = words.any(|word| word == "page" || word == "paged")
             && words.next().is_some_and(|word| is_number(word) && !is_page_id(word));

@@ -30,9 +30,8 @@ pub fn reasons(dead: &Dead, page: &DeadPage, scope: &Scope) -> Vec<Reason> {
     let is_listed = !site.listed(&page.key, scope.options).is_empty();
     // A site may do without `robots.txt` and the like, but not without its sitemap or its feed.
     let is_optional = scope.options.known.is_conventional(&page.key) && !page.key.ends_with(".xml");
-    let is_silent = dead.is_retired
+    let is_silent = page.is_meant_to_go()
         || is_optional
-        || page.is_past_end_of_list()
         || audience.witnesses.count() < MIN_WITNESSES
         || !page.is_current;
     // A link that one client used once is no page.
