@@ -195,6 +195,7 @@ pub enum Skip {
     NoStatus,
     OtherHost,
     OutsideWindow,
+    Repeated,
     Subrequest,
     TooLong,
     Unfinished,

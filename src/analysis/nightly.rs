@@ -10,7 +10,7 @@ use super::{Analyzer, Evidence};
 use crate::error::Result;
 use crate::model::{Seconds, Window};
 use crate::scan::{Counted, MANY_TARGETS, Opening, Outcome, counted_part};
-use crate::source::{self, Input, Plan, Tails, log_name, may_be_one_site};
+use crate::source::{self, Input, Plan, Tails, may_be_one_site, series};
 use crate::state::{Log, Notes, Reading, Settings, State};
 use crate::tally::Filter;
 
@@ -232,7 +232,7 @@ impl Analyzer {
                 Tails::new(ending.map(|log| &log.known.position)).are_in(input, start)
             };
             let why = file
-                .is_corrupt
+                .is_garbled()
                 .then_some(CORRUPT)
                 .or_else(|| file.span.is_some_and(repeats).then_some(REPEATS));
             why.inspect(|&why| {
@@ -249,6 +249,5 @@ impl Analyzer {
 
 /// Whether two names are those of one log at different stages of its rotation.
 fn is_one_series(one: &str, other: &str) -> bool {
-    let series = |name| (Path::new(name).parent(), log_name(Path::new(name)));
-    one != "-" && series(one) == series(other)
+    one != "-" && series(Path::new(one)) == series(Path::new(other))
 }

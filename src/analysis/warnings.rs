@@ -176,8 +176,8 @@ pub fn no_requests(files: &[Outcome], analyzer: &Analyzer) -> Error {
     let is_narrowed =
         analyzer.filter.window != Window::default() || !analyzer.filter.sites.is_empty();
     let unread = files.iter().find(|file| {
-        file.error.is_none()
-            && (file.lost() > 0 || matches!(file.note.as_deref(), Some(ERROR_LOG | OTHER_FILE)))
+        let is_whole = !file.is_corrupt && !file.is_cut_short;
+        is_whole && file.lost() > 0 || matches!(file.note.as_deref(), Some(ERROR_LOG | OTHER_FILE))
     });
     let hint = match unread {
         _ if total(Skip::OutsideWindow) > 0 => {

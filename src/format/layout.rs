@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::fields::{Dialect, Fields};
+use super::fields::{Dialect, Fields, Scratch};
 use super::json::{self, Keys};
 use super::ncsa::{self, Tail};
 use super::pattern::Pattern;
@@ -39,12 +39,28 @@ impl Layout {
         // Of the orders of day and month, the first that reads the most lines.
         let preset = (presets.filter(|(_, pattern)| fits(pattern, line)))
             .min_by_key(|(_, pattern)| sample.iter().filter(|line| !fits(pattern, line)).count());
-        (preset.map(|(name, pattern)| Layout::Pattern(name, pattern)))
-            .or_else(|| {
-                (Columns::of_cloudfront(line).or_else(|| Columns::guess(line, sample)))
-                    .map(|columns| Layout::W3c(columns, Vec::new()))
-            })
-            .or_else(|| learn::learn(line, sample.iter().copied(), is_first))
+        let candidates = [
+            preset.map(|(name, pattern)| Layout::Pattern(name, pattern)),
+            (Columns::of_cloudfront(line).or_else(|| Columns::guess(line, sample)))
+                .map(|columns| Layout::W3c(columns, Vec::new())),
+            learn::learn(line, sample.iter().copied(), is_first),
+        ];
+        let scored = |layout: Layout| (layout.requests_in(sample.iter().chain([&line])), layout);
+        let candidates = Vec::from_iter(candidates.into_iter().flatten().map(scored));
+        // The earlier candidates know more of their columns, so they need not read quite as much.
+        let most = candidates.iter().map(|(requests, _)| *requests).max()?;
+        candidates.into_iter().find(|(requests, _)| 2 * requests >= most).map(|(_, layout)| layout)
+    }
+
+    /// How many of these lines it reads as requests.
+    fn requests_in<'a>(&self, lines: impl Iterator<Item = &'a &'a [u8]>) -> usize {
+        let (mut keys, mut scratch) = (Keys::default(), Scratch::default());
+        let is_request = |line: &&&[u8]| {
+            let mut fields = Fields::default();
+            self.read(line, None, &mut keys, &mut fields).is_some()
+                && fields.finish(None, &mut scratch).is_ok()
+        };
+        lines.filter(is_request).count()
     }
 
     #[inline(always)]

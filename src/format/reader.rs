@@ -11,7 +11,7 @@ use super::roles::Role;
 use super::{Format, json, lines, survey, time, w3c, wrappers};
 use crate::model::{Request, Skip};
 use crate::simd::{self, Cpu};
-use crate::source::MAX_LINE;
+use crate::source::{MAX_LINE, is_binary};
 
 /// How many other lines of the chunk help to detect a layout in the middle of a log.
 const LOOK_AHEAD: usize = 48;
@@ -266,7 +266,6 @@ impl Parser {
             survey::detect(line, following.take(LOOK_AHEAD), context)
                 .and_then(|()| self.parse(line, context, sink))
         };
-        let is_binary = || line.iter().any(|&byte| byte < 9) && str::from_utf8(line).is_err();
-        result.unwrap_or_else(|| Err(if is_binary() { Skip::Binary } else { Skip::Malformed }))
+        result.unwrap_or_else(|| Err(if is_binary(line) { Skip::Binary } else { Skip::Malformed }))
     }
 }

@@ -1,11 +1,14 @@
 //! Looks at the start of a log: its layouts, or why it is not an access log.
 
 use std::cmp::Reverse;
+use std::io::Read;
+use std::path::Path;
 
 use super::fields::Fields;
 use super::json::Keys;
 use super::layout::{Context, Layout};
 use super::{Format, lines, wrappers};
+use crate::source::Stream;
 
 /// How much of a log's start is looked at. Fixed, so that the chunk size changes nothing.
 pub const SURVEY_SIZE: usize = 128 << 10;
@@ -49,6 +52,14 @@ pub fn detect<'a>(
 }
 
 impl Survey {
+    /// It finds nothing in a file that cannot be read.
+    pub fn of_file(path: &Path, format: &Format) -> Survey {
+        let mut start = Vec::new();
+        let stream = Stream::of_path(path).and_then(Stream::in_lines);
+        let _ = stream.and_then(|it| it.take(SURVEY_SIZE as u64).read_to_end(&mut start));
+        Survey::of(&start, format)
+    }
+
     pub fn of(start: &[u8], format: &Format) -> Survey {
         let mut context = format.start.clone();
         let (mut room, mut keys) = (Vec::new(), Keys::default());

@@ -3,10 +3,12 @@
 //! A worker takes an idle reader, fills its own buffer from it, hands it back, and parses. So many
 //! files inflate in parallel, and one large file or a pipe is still parsed in parallel.
 
+mod copies;
 mod opening;
 mod outcome;
 mod queue;
 mod reader;
+mod vercel;
 
 use std::io;
 use std::sync::{Mutex, PoisonError};
@@ -20,12 +22,13 @@ use crate::model::{Request, Seconds, Skip};
 use crate::source::{Input, Mark, Position, quick_hash};
 use crate::tally::Counter;
 use queue::{Queue, Turn};
-use reader::Reader;
+use reader::{Reader, should_be_a_log};
 
 /// With the inflater's window and the hot slots of the dictionary, this fits in the L2 cache.
 pub const CHUNK_SIZE: usize = 256 << 10;
 pub const ERROR_LOG: &str = "an error log";
 pub const OTHER_FILE: &str = "not an access log";
+const NO_REQUEST: &str = "it is named like an access log, but no line of it is a request";
 
 pub struct Task<'a> {
     pub input: &'a Input,
@@ -152,17 +155,19 @@ impl<'a> Work<'a> {
 
     /// What came of each task.
     pub fn finish(self) -> Vec<Outcome> {
-        let outcomes = self.outcomes.into_iter().map(|outcome| {
+        let outcomes = self.outcomes.into_iter().zip(self.tasks).map(|(outcome, task)| {
             let mut outcome = outcome.into_inner().unwrap_or_else(PoisonError::into_inner);
             let errors = outcome.skipped.get(&Skip::ErrorLog).copied().unwrap_or(0);
+            let is_unread = outcome.format.is_none() && outcome.error.is_none();
             if outcome.requests > 0 {
                 outcome.format.get_or_insert("detected");
-            } else if outcome.format.is_none()
-                && outcome.error.is_none()
-                && errors + outcome.lost() > 0
-            {
-                outcome.note =
-                    Some(if errors > outcome.lost() { ERROR_LOG } else { OTHER_FILE }.into());
+            } else if is_unread && errors > outcome.lost() {
+                outcome.note = Some(ERROR_LOG.into());
+            } else if is_unread && outcome.lost() > 0 {
+                match task.resume.is_none() && should_be_a_log(task.input, self.scan.format) {
+                    true => outcome.error = Some(NO_REQUEST.into()),
+                    false => outcome.note = Some(OTHER_FILE.into()),
+                }
             }
             outcome
         });

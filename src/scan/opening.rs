@@ -60,7 +60,8 @@ impl Digest {
     }
 }
 
-struct Each<F>(F);
+/// Hands each request to a function.
+pub(super) struct Each<F>(pub F);
 
 impl<F: FnMut(&Request)> Sink for Each<F> {
     fn request(&mut self, request: &Request) -> Result<(), Skip> {

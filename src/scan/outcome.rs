@@ -35,8 +35,10 @@ pub struct Outcome {
     pub is_misfit: bool,
     /// An earlier run, or another input, has the same lines.
     pub is_copy: bool,
-    /// Its compressed data fails a check, so any of its lines may be garbled.
+    /// Its compressed data fails a check.
     pub is_corrupt: bool,
+    /// Its compressed data ends too soon.
+    pub is_cut_short: bool,
     /// The hashes of its first `MANY_TARGETS` different targets.
     pub targets: Vec<u32>,
     /// Stays the same when the file is renamed.
@@ -81,6 +83,13 @@ impl Outcome {
         Some(format!("{}: {}", self.path, self.error.as_ref()?))
     }
 
+    /// Whether any of its lines may be wrong. Damage can also make the data seem to end too soon,
+    /// and then no checksum shows it, but only the lines that it has spoilt.
+    pub fn is_garbled(&self) -> bool {
+        let has = |why| self.skipped.contains_key(&why);
+        self.is_corrupt || self.is_cut_short && (has(Skip::Malformed) || has(Skip::Binary))
+    }
+
     /// Lines that may have held a request.
     pub fn lost(&self) -> u64 {
         self.skipped.iter().filter(|(why, _)| why.is_loss()).map(|(_, count)| count).sum()
@@ -105,6 +114,7 @@ impl Outcome {
         self.local_times |= part.local_times;
         self.is_misfit |= part.is_misfit;
         self.is_corrupt |= part.is_corrupt;
+        self.is_cut_short |= part.is_cut_short;
         part.targets.into_iter().for_each(|hash| self.add_target(hash));
         self.digest.merge(&part.digest);
         self.position = self.position.take().or(part.position);

@@ -44,8 +44,9 @@ impl Chunker {
         buffer[..length].copy_from_slice(&self.carry);
         self.carry.clear();
         let (mut overlong, mut dropping) = (false, false);
+        // What was put back has newlines too.
+        let mut searched = 0;
         loop {
-            let searched = length;
             length = self.read(buffer, length, length + size);
             let mut newline =
                 memchr::memrchr(b'\n', &buffer[searched..length]).map(|n| searched + n);
@@ -72,7 +73,13 @@ impl Chunker {
                 self.dropped_returns |= memchr::memchr_iter(b'\r', &buffer[..length]).count() > 100;
                 (length, overlong, dropping) = (0, true, true);
             }
+            searched = length;
         }
+    }
+
+    /// The next `fill` starts with these lines, which were the last of the one before.
+    pub fn put_back(&mut self, lines: &[u8]) {
+        self.carry.splice(..0, lines.iter().copied());
     }
 
     /// Fills `buffer[from..to]` unless the stream ends, and returns where the data stops.

@@ -188,6 +188,11 @@ impl Trail {
         self.settled.clone_from(&self.recent);
     }
 
+    /// The last bytes that it has seen.
+    pub fn recent(&self) -> &[u8] {
+        &self.recent.bytes
+    }
+
     pub fn first_mark(&self) -> Option<Mark> {
         self.position.head.first().copied()
     }

@@ -11,17 +11,19 @@ mod stream;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use hashbrown::HashMap;
+
 pub use chunks::{Chunker, Cut, MAX_LINE};
-pub use marks::{Mark, Position, Trail, quick_hash, stable_hash};
-pub use naming::{SplitBy, log_name};
+pub use marks::{Mark, Position, REACH, Trail, quick_hash, stable_hash};
+pub use naming::{SplitBy, has_compressed_name, is_called_access_log, is_rotated_copy, log_name, series};
 pub use plan::{Known, Plan, may_be_one_site, plan};
 pub use repeats::Tails;
-pub use stream::{Stream, read_bytes, read_text};
+pub use stream::{Stream, is_binary, read_bytes, read_text};
 
 use crate::error::{About, Result};
 
 /// One log to read.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Input {
     /// What reports call it.
     pub name: String,
@@ -37,15 +39,22 @@ pub struct Input {
     pub site: String,
     /// Why the search could not enter or follow it.
     pub error: Option<String>,
+    /// A few other files of its series, such as its rotated copies.
+    pub neighbours: Vec<PathBuf>,
 }
 
 impl Input {
     pub fn open(&self) -> io::Result<Stream> {
         match (&self.error, &self.path) {
             (Some(error), _) => Err(io::Error::other(error.clone())),
-            (None, Some(path)) => Stream::of_file(std::fs::File::open(path)?)?.in_lines(),
+            (None, Some(path)) => Stream::of_path(path)?.in_lines(),
             (None, None) => Stream::of_pipe(Box::new(io::stdin()))?.in_lines(),
         }
+    }
+
+    /// It came through a pipe, though it may have been copied to a file since.
+    pub fn is_piped(&self) -> bool {
+        !self.regular || self.name == "-"
     }
 
     /// Copies a pipe, as it comes, to a temporary file that lasts as long as the result.
@@ -75,21 +84,13 @@ pub fn discover(paths: &[PathBuf], split: Option<SplitBy>) -> Vec<Input> {
         size: metadata.as_ref().map_or(0, |metadata| metadata.len()),
         site: naming::site_of(path, split),
         error: metadata.err().map(|error| error.to_string()),
+        neighbours: Vec::new(),
     };
     let mut inputs: Vec<Input> = Vec::new();
     for path in paths {
         if path == Path::new("-") {
             if inputs.iter().all(|input| input.path.is_some()) {
-                let (name, site) = ("-".to_owned(), String::new());
-                inputs.push(Input {
-                    name,
-                    path: None,
-                    named: true,
-                    regular: false,
-                    size: 0,
-                    site,
-                    error: None,
-                });
+                inputs.push(Input { name: "-".to_owned(), named: true, ..Input::default() });
             }
         } else if path.is_dir() {
             let start = inputs.len();
@@ -120,5 +121,21 @@ pub fn discover(paths: &[PathBuf], split: Option<SplitBy>) -> Vec<Input> {
             inputs.push(file(path, true, path.metadata()));
         }
     }
+    note_neighbours(&mut inputs);
     inputs
+}
+
+fn note_neighbours(inputs: &mut [Input]) {
+    /// One of these is enough to show what the series is, and the others may be damaged too.
+    const MAX_NEIGHBOURS: usize = 4;
+    let mut by_series: HashMap<_, Vec<PathBuf>> = HashMap::new();
+    let with_content = inputs.iter().filter(|input| input.regular && input.size > 0);
+    for path in with_content.flat_map(|input| &input.path) {
+        by_series.entry(series(path)).or_default().push(path.clone());
+    }
+    for Input { path, neighbours, .. } in inputs {
+        let all = path.as_deref().and_then(|path| by_series.get(&series(path)));
+        let others = all.into_iter().flatten().filter(|other| Some(*other) != path.as_ref());
+        *neighbours = others.take(MAX_NEIGHBOURS).cloned().collect();
+    }
 }

@@ -1,6 +1,10 @@
 //! Puts each record of a JSON document on a line of its own, as a log has them.
 
+use std::collections::VecDeque;
 use std::io::{self, Read};
+
+/// No more of a line's start is kept while it may still be a document's punctuation.
+const MAX_LEAD: usize = 64;
 
 pub struct Records<R> {
     inner: R,
@@ -9,8 +13,11 @@ pub struct Records<R> {
     depth: usize,
     in_string: bool,
     is_escaped: bool,
-    /// The byte before ended a record.
-    has_ended: bool,
+    /// The punctuation that this line has had outside any object.
+    lead: Vec<u8>,
+    /// This line is no part of the document, and is passed on as it is.
+    is_stray: bool,
+    ready: VecDeque<u8>,
 }
 
 impl Records<()> {
@@ -39,13 +46,33 @@ impl<R> Records<R> {
             depth: 0,
             in_string: false,
             is_escaped: false,
-            has_ended: false,
+            lead: Vec::new(),
+            is_stray: false,
+            ready: VecDeque::new(),
         }
     }
 
-    /// What is passed on for this byte. A record's line ends at the next byte outside it.
-    fn take(&mut self, byte: u8) -> Option<u8> {
-        let was_inside = self.depth > self.record_depth;
+    fn take(&mut self, byte: u8) {
+        if self.is_stray {
+            self.ready.push_back(byte);
+            self.is_stray = byte != b'\n';
+        } else if self.depth > 0 {
+            self.take_of_object(byte);
+        } else if byte == b'{' {
+            self.lead.clear();
+            self.take_of_object(byte);
+        } else if byte == b'\n' {
+            self.lead.clear();
+        } else if b"[], \t\r".contains(&byte) {
+            self.lead.extend((self.lead.len() < MAX_LEAD).then_some(byte));
+        } else {
+            self.ready.extend(self.lead.drain(..).chain([byte]));
+            self.is_stray = true;
+        }
+    }
+
+    fn take_of_object(&mut self, byte: u8) {
+        let was_in_record = self.depth > self.record_depth;
         match byte {
             // No string holds one, so a damaged record takes no other string with it.
             b'\n' => (self.in_string, self.is_escaped) = (false, false),
@@ -53,32 +80,28 @@ impl<R> Records<R> {
             b'\\' => self.is_escaped = self.in_string,
             b'"' => self.in_string = !self.in_string,
             b'{' if !self.in_string => self.depth += 1,
-            b'}' if !self.in_string => self.depth = self.depth.saturating_sub(1),
+            b'}' if !self.in_string => self.depth -= 1,
             _ => {}
         }
-        let is_inside = was_inside || self.depth > self.record_depth;
-        let ends_record =
-            std::mem::replace(&mut self.has_ended, was_inside && self.depth == self.record_depth);
-        match is_inside {
-            true => (self.in_string || !byte.is_ascii_whitespace()).then_some(byte),
-            false => ends_record.then_some(b'\n'),
+        let is_in_record = self.depth > self.record_depth;
+        if (was_in_record || is_in_record) && (self.in_string || !byte.is_ascii_whitespace()) {
+            self.ready.push_back(byte);
+        }
+        if was_in_record && !is_in_record {
+            self.ready.push_back(b'\n');
         }
     }
 }
 
 impl<R: Read> Read for Records<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let (count, mut kept) = (self.inner.read(buffer)?, 0);
-            for at in 0..count {
-                if let Some(byte) = self.take(buffer[at]) {
-                    (buffer[kept], kept) = (byte, kept + 1);
-                }
-            }
-            if kept > 0 || count == 0 {
-                return Ok(kept);
+        while self.ready.is_empty() {
+            match self.inner.read(buffer)? {
+                0 => break,
+                count => buffer[..count].iter().for_each(|&byte| self.take(byte)),
             }
         }
+        self.ready.read(buffer)
     }
 }
 
@@ -89,6 +112,7 @@ fn a_document_becomes_lines() {
             "[\n  {\n \"a\": \"} \\\" {\",\n \"b\": {}\n },\n {\"a\": 2}\n]\n",
             "{\"a\":\"} \\\" {\",\"b\":{}}\n{\"a\":2}\n",
         ),
+        ("[{\"a\":1}]\n[1/Sep] \"GET /{\n", "{\"a\":1}\n[1/Sep] \"GET /{\n"),
         (r#"[{"a":1},{"a":2}]"#, "{\"a\":1}\n{\"a\":2}\n"),
         ("{\r\n\"a\": 1\r\n}\r\n{\r\n\"a\": 2\r\n}\r\n", "{\"a\":1}\n{\"a\":2}\n"),
         ("{\"records\": [{\"a\":1}]}\n{\"records\": [{\"a\":2}]}", "{\"a\":1}\n{\"a\":2}\n"),

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use flate2::bufread::GzDecoder;
 
+use super::naming::has_compressed_name;
 use super::records::Records;
 use crate::error::{About, Result, fail};
 
@@ -45,6 +46,20 @@ impl Stream {
             return Stream::of_pipe(Box::new(file));
         }
         Ok(Stream { inner: Inner::Plain(file), compressed: false, taken: Arc::default() })
+    }
+
+    /// Fails if the name promises compression, and the file is neither that nor text.
+    pub fn of_path(path: &Path) -> io::Result<Stream> {
+        let mut stream = Stream::of_file(File::open(path)?)?;
+        if let Inner::Plain(file) = &mut stream.inner
+            && has_compressed_name(path)
+        {
+            if is_binary(&read_magic(file)?) {
+                return Err(io::Error::new(io::ErrorKind::InvalidData, "it has no valid header"));
+            }
+            file.rewind()?;
+        }
+        Ok(stream)
     }
 
     pub fn of_pipe(pipe: Bytes) -> io::Result<Stream> {
@@ -126,6 +141,10 @@ impl Read for Stream {
     }
 }
 
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes.iter().any(|&byte| byte < b'\t') && str::from_utf8(bytes).is_err()
+}
+
 /// The first bytes, and all of them again.
 fn peek(mut bytes: Bytes) -> (Vec<u8>, Bytes) {
     let mut magic = Vec::new();
@@ -156,7 +175,7 @@ fn compression(magic: &[u8]) -> io::Result<Option<Decoder>> {
         [0x1F, 0x8B, ..] => |bytes| Ok(Box::new(Members(Some(GzDecoder::new(bytes))))),
         // The second is a skippable frame, which pzstd writes first.
         [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-            |bytes| Ok(Box::new(zstd::Decoder::with_buffer(bytes)?))
+            |bytes| Ok(Box::new(Zstd(zstd::Decoder::with_buffer(bytes)?)))
         }
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
             |bytes| Ok(Box::new(bzip2::bufread::MultiBzDecoder::new(bytes)))
@@ -192,6 +211,24 @@ impl Read for Members {
                 self.0.take().filter(|_| has_more).map(|done| GzDecoder::new(done.into_inner()));
         }
         Ok(0)
+    }
+}
+
+/// Gives zstd's complaints the kind that those of the other decoders have.
+struct Zstd(zstd::Decoder<'static, BufReader<Bytes>>);
+
+impl Read for Zstd {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.kind() {
+            // The library has no other way to tell this error apart.
+            io::ErrorKind::Other if error.to_string().contains("too much memory") => {
+                io::Error::other(
+                    "its zstd window is over 128 MiB; pipe it in with `zstd -dc --long=31 FILE`",
+                )
+            }
+            io::ErrorKind::Other => io::Error::new(io::ErrorKind::InvalidData, error),
+            _ => error,
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use rusqlite::{Connection, params};
 
 use crate::model::{HOUR, Seconds, Time};
 use crate::scan::{Digest, MANY_TARGETS, Opening, Outcome};
-use crate::source::{Input, Known, Mark, Plan, Position, log_name};
+use crate::source::{Input, Known, Mark, Plan, Position, has_compressed_name, series};
 
 #[derive(Debug, Clone, Default)]
 pub struct Log {
@@ -215,9 +215,7 @@ pub fn gaps(known: &[Log], readings: &[Reading]) -> Vec<String> {
         }
     }
     let paths: HashSet<&str> = readings.iter().map(|reading| &*reading.input.name).collect();
-    let series = |stretch: &Stretch| {
-        (Path::new(stretch.path).parent().map(Path::to_owned), log_name(Path::new(stretch.path)))
-    };
+    let series = |stretch: &Stretch| series(Path::new(stretch.path));
     stretches.sort_by_cached_key(|stretch| (series(stretch), stretch.span));
     let gaps = stretches.windows(2).filter_map(|pair| {
         let [before, after] = pair else { return None };
@@ -226,7 +224,7 @@ pub fn gaps(known: &[Log], readings: &[Reading]) -> Vec<String> {
         // Only the live file has no counter or date, and only it can have grown after it was read.
         let was_live = before.path != "-"
             && !before.path.ends_with(|c: char| c.is_ascii_digit())
-            && !before.path.ends_with(['z', 't']);
+            && !has_compressed_name(Path::new(before.path));
         let is_lost = !before.is_found
             && (was_live && paths.contains(before.path) || pause > HOUR.max(50 * spacing));
         let is_long = pause > (20 * HOUR).max(200 * spacing) && before.requests >= 200;

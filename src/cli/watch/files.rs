@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use slugwatch::internals::analysis::Analyzer;
-use slugwatch::internals::source::{Input, log_name};
+use slugwatch::internals::source::{Input, is_rotated_copy};
 
 #[derive(Default)]
 pub struct Files {
@@ -28,12 +28,10 @@ pub fn discover(paths: &[PathBuf], analyzer: &Analyzer) -> Vec<Input> {
 fn rotated(path: &Path) -> Vec<PathBuf> {
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let names = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-    // `shop-2.log` is no copy of `shop-1.log`.
-    let own = path.file_name().unwrap_or_default().as_encoded_bytes();
-    let others = names.filter(|name| name.as_encoded_bytes().starts_with(own));
-    let others = others.map(|name| path.with_file_name(name));
-    let series = log_name(path);
-    let mut own = Vec::from_iter(others.filter(|it| log_name(it) == series && it.is_file()));
+    let live = path.file_name().unwrap_or_default().to_string_lossy();
+    let copies = names.filter(|name| is_rotated_copy(&name.to_string_lossy(), &live));
+    let copies = copies.map(|name| path.with_file_name(name));
+    let mut own = Vec::from_iter(copies.filter(|copy| copy.is_file()));
     own.sort();
     own
 }

@@ -91,14 +91,6 @@ impl Pipe {
 
     pub fn input(&self) -> Input {
         let (name, path) = ("-".to_owned(), Some(PathBuf::from(self.file.path())));
-        Input {
-            name,
-            path,
-            named: true,
-            regular: true,
-            size: self.size,
-            site: String::new(),
-            error: None,
-        }
+        Input { name, path, named: true, regular: true, size: self.size, ..Input::default() }
     }
 }
