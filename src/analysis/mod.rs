@@ -125,7 +125,7 @@ impl Analyzer {
     }
 
     /// What the sitemap has left.
-    fn memory(&self) -> usize {
+    pub fn memory(&self) -> usize {
         let all = memory_of(&self.config);
         all.saturating_sub(self.sitemap.cost()).max(all / LEAST_PART)
     }

@@ -2,7 +2,7 @@
 
 use super::server::Unreached;
 use crate::evidence::known::Known;
-use crate::mask::secrets;
+use crate::mask::{is_masked, secrets};
 use crate::normalize::escapes::readable;
 use crate::normalize::parts::{path_of, split_query};
 
@@ -36,7 +36,7 @@ pub fn may_ask(target: &str, author: Author, known: &Known) -> Result<(), Unreac
     };
     if is_action(target, author) {
         Err(Unreached::LeftOut("an action"))
-    } else if secrets(private) != private || target.contains("=*") {
+    } else if secrets(private) != private || is_masked(target) {
         Err(Unreached::LeftOut("it holds a secret"))
     } else if author == Author::Stranger && is_probe(target, known) {
         Err(Unreached::LeftOut("a probe"))

@@ -371,6 +371,9 @@ pub struct MergeArgs {
     /// State files that have read different logs
     #[arg(value_name = "STATE", required = true)]
     pub states: Vec<PathBuf>,
+    /// Leave out what is damaged in them, and say which days that was
+    #[arg(long)]
+    pub drop_damaged: bool,
     /// Beyond this, use a temporary file [default: 2GiB]
     #[arg(long, value_name = "SIZE")]
     pub max_memory: Option<Size>,

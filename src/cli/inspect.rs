@@ -71,7 +71,7 @@ pub fn verify(args: VerifyArgs) -> Result<Status, Failure> {
     analyzer.filter.assets = true;
     let (old, quiet) = (read_lists(&args.old)?, args.logs.input.quiet);
     let against = args.against.prepare(&analyzer.config, quiet)?;
-    let mut run = match against.is_some() && !args.logs.has_logs() {
+    let mut run = match against.is_some() && !args.logs.has_logs(&analyzer.config) {
         true => Run::without_logs(analyzer),
         false => args.logs.run(analyzer)?,
     };

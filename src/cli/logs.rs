@@ -8,9 +8,10 @@ use slugwatch::TrailingSlash;
 use slugwatch::internals::analysis::{Analyzer, Evidence};
 use slugwatch::internals::config::{Config, moment};
 use slugwatch::internals::error::{About, Result, fail};
+use slugwatch::internals::format::Survey;
 use slugwatch::internals::model::{Seconds, Window};
 use slugwatch::internals::report::Contents;
-use slugwatch::internals::state::{Access, State};
+use slugwatch::internals::state::{Access, State, side_files};
 
 use super::args::{Cli, InputArgs, LogArgs, PolicyArgs, Slash};
 use super::shell::Shell;
@@ -135,8 +136,8 @@ impl LogArgs {
             (true, true) => Access::Change,
             (false, _) => Access::Create,
         };
-        let state =
-            analyzer.config.state.as_deref().map(|path| State::open(path, access)).transpose()?;
+        let open = |path| State::open(path, access, analyzer.memory());
+        let state = analyzer.config.state.as_deref().map(open).transpose()?;
         let inputs = analyzer.discover(&paths);
         let total =
             inputs.iter().map(|input| (input.regular || !input.named).then_some(input.size)).sum();
@@ -156,29 +157,33 @@ impl LogArgs {
         Ok(Run { report: analyzer.report(&evidence)?, analyzer, state, evidence })
     }
 
-    /// Whether logs were named. Otherwise a command that can do without does not wait for a pipe.
-    pub fn has_logs(&self) -> bool {
-        !self.input.paths.is_empty() || self.state.is_some() || self.policy.site.is_some()
+    /// Whether logs or a state were named, here or in the config. Otherwise a command that can do
+    /// without does not wait for a pipe.
+    pub fn has_logs(&self, config: &Config) -> bool {
+        !self.input.paths.is_empty() || config.state.is_some() || !config.logs.is_empty()
     }
 
-    /// Refuses to write over a log, the state or one of `lists`.
-    pub fn protect(&self, output: &Path, lists: &[&PathBuf]) -> Result<()> {
-        let Ok(output) = output.canonicalize() else { return Ok(()) };
-        let is_it = |path: &&PathBuf| {
-            path.is_file() && path.canonicalize().is_ok_and(|path| path == output)
+    /// Refuses to write over anything that the run reads. `lists` are the command's own inputs.
+    pub fn protect(&self, output: &Path, lists: &[&PathBuf], analyzer: &Analyzer) -> Result<()> {
+        let (Ok(target), true) = (output.canonicalize(), output.is_file()) else { return Ok(()) };
+        let config = &analyzer.config;
+        let logs = expanded(if self.input.paths.is_empty() { &config.logs } else { &self.input.paths });
+        let of_state = Vec::from_iter(config.state.iter().flat_map(|path| side_files(path)));
+        let single = [&self.policy.config, &config.state, &config.robots, &config.against.ca];
+        let several = [&logs, &of_state, &config.sitemap, &config.crawler_ranges];
+        let mut named = single.into_iter().flatten().chain(several.into_iter().flatten());
+        let is_it = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == target);
+        // Last night's report may lie among the logs.
+        let is_found_log = || {
+            let survey = Survey::of_file(&target, &analyzer.format);
+            (survey.name.is_some() || survey.is_error_log || survey.problem.is_some())
+                && analyzer.discover(&logs).iter().flat_map(|input| &input.path).any(is_it)
         };
-        let state = self.state.clone().or(self.policy.config()?.state);
-        match expanded(&self.input.paths)
-            .iter()
-            .chain(&state)
-            .chain(lists.iter().copied())
-            .find(is_it)
-        {
-            Some(input) => {
-                Err(fail(format!("{}: it is an input, and would be overwritten", input.display())))
-            }
-            None => Ok(()),
+        if named.any(is_it) || lists.iter().copied().any(is_it) || is_found_log() {
+            let name = output.display();
+            return Err(fail(format!("{name}: it is an input, and would be overwritten")));
         }
+        Ok(())
     }
 
     /// The arguments that would give the same findings again.

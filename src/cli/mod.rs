@@ -23,9 +23,9 @@ use std::io;
 use clap::Parser;
 use slugwatch::Error;
 use slugwatch::internals::analysis::DEFAULT_MEMORY;
-use slugwatch::internals::state::{OpenError, merge};
+use slugwatch::internals::state::{self, OnDamage, OpenError};
 
-use args::{Cli, Command};
+use args::{Cli, Command, MergeArgs};
 
 /// Where several apply, the last of them here is used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -86,14 +86,7 @@ pub fn run() -> Result<Status, Failure> {
         Some(Command::Redirects(args)) => redirects::run(args),
         Some(Command::Watch(args)) => watch::run(args),
         Some(Command::Sites(args)) => sites::run(args),
-        Some(Command::Merge(args)) => {
-            merge(
-                &args.output,
-                &args.states,
-                args.max_memory.map_or(DEFAULT_MEMORY, |size| size.0),
-            )?;
-            Ok(Status::Done)
-        }
+        Some(Command::Merge(args)) => merge(&args),
         Some(Command::Canon(args)) => urls::canon(args),
         Some(Command::Slugify(args)) => urls::slugify(args),
         Some(Command::Lint(args)) => urls::lint(args),
@@ -101,4 +94,12 @@ pub fn run() -> Result<Status, Failure> {
         Some(Command::Completions { shell }) => setup::completions(shell),
         Some(Command::Man) => setup::man(),
     }
+}
+
+fn merge(args: &MergeArgs) -> Result<Status, Failure> {
+    let memory = args.max_memory.map_or(DEFAULT_MEMORY, |size| size.0);
+    let on_damage = if args.drop_damaged { OnDamage::Drop } else { OnDamage::Refuse };
+    let warnings = state::merge(&args.output, &args.states, memory, on_damage)?;
+    warnings.iter().for_each(|warning| console::complain("warning", warning));
+    Ok(Status::Done)
 }

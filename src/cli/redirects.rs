@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use slugwatch::internals::analysis::Analyzer;
 use slugwatch::internals::ask::{Site, add_titles, check_map, check_rules};
 use slugwatch::internals::error::{About, Result, fail};
 use slugwatch::internals::evidence::Scope;
@@ -20,9 +21,9 @@ use super::{Failure, Status, console};
 
 impl FileArgs {
     /// What the file has now, if that is to stay. `lists` are inputs, which it may not be.
-    fn kept(&self, logs: &LogArgs, lists: &[&PathBuf]) -> Result<Option<String>> {
+    fn kept(&self, logs: &LogArgs, lists: &[&PathBuf], analyzer: &Analyzer) -> Result<Option<String>> {
         let Some(path) = &self.output else { return Ok(None) };
-        logs.protect(path, lists)?;
+        logs.protect(path, lists, analyzer)?;
         let text = (path.is_file() && !self.replace).then(|| read_text(path)).transpose()?;
         Ok(text.filter(|text| !text.trim().is_empty()))
     }
@@ -49,8 +50,8 @@ const MAX_NOTED: usize = 100;
 pub fn run(args: RedirectsArgs) -> Result<Status, Failure> {
     // A table may take its own rows in again, but not be replaced by what is made of them.
     let table = args.from.iter().filter(|_| args.file.replace);
-    let kept = args.file.kept(&args.logs, &Vec::from_iter(table))?;
     let (mut analyzer, quiet) = (args.logs.analyzer()?, args.logs.input.quiet);
+    let kept = args.file.kept(&args.logs, &Vec::from_iter(table), &analyzer)?;
     let urls = analyzer.rules.clone();
     let of_table = |table: &PathBuf| {
         Plan::of_table(read_mapping(table, &urls)?, &analyzer.filter.sites, &urls)
@@ -59,7 +60,7 @@ pub fn run(args: RedirectsArgs) -> Result<Status, Failure> {
     let table = args.from.as_ref().map(of_table).transpose()?;
     // A table may move images too.
     analyzer.filter.assets |= table.is_some();
-    let needs_logs = table.is_none() || args.logs.has_logs();
+    let needs_logs = table.is_none() || args.logs.has_logs(&analyzer.config);
     let against = args.against.prepare(&analyzer.config, quiet)?;
     let mut run = if needs_logs { args.logs.run(analyzer)? } else { Run::without_logs(analyzer) };
     if let Some(against) = against.as_ref().filter(|_| table.is_none()) {
@@ -150,15 +151,16 @@ fn note_dead_ends(plan: &mut Plan, run: &Run) -> Result<Option<String>> {
 }
 
 pub fn map(args: MapArgs) -> Result<Status, Failure> {
-    if args.old.is_empty() && !args.logs.has_logs() {
+    let analyzer = args.logs.analyzer()?;
+    let has_logs = args.logs.has_logs(&analyzer.config);
+    if args.old.is_empty() && !has_logs {
         return Err(fail("the old URLs have to come from --old, or from logs").into());
     }
-    let kept = args.file.kept(&args.logs, &Vec::from_iter(args.old.iter().chain(&args.new)))?;
-    let (old, mut new, analyzer) =
-        (read_lists(&args.old)?, read_lists(&args.new)?, args.logs.analyzer()?);
+    let lists = Vec::from_iter(args.old.iter().chain(&args.new));
+    let kept = args.file.kept(&args.logs, &lists, &analyzer)?;
+    let (old, mut new) = (read_lists(&args.old)?, read_lists(&args.new)?);
     let (quiet, urls) = (args.logs.input.quiet, analyzer.rules.clone());
-    let (against, has_logs) =
-        (args.against.prepare(&analyzer.config, quiet)?, args.logs.has_logs());
+    let against = args.against.prepare(&analyzer.config, quiet)?;
     let run = if has_logs { args.logs.run(analyzer)? } else { Run::without_logs(analyzer) };
     let (tally, is_damaged) = (&run.evidence.tally, run.complain(quiet));
     let (map, warnings) = match &against {

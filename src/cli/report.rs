@@ -73,7 +73,7 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
     }
     let courier = args.new_only.then(|| args.delivery.courier(&analyzer.config)).transpose()?;
     let courier = courier.filter(|courier| !courier.channels().is_empty());
-    args.output.iter().try_for_each(|path| args.logs.protect(path, &[]))?;
+    args.output.iter().try_for_each(|path| args.logs.protect(path, &[], &analyzer))?;
     // Gauges describe the whole, and tell nobody of a finding.
     let tells = args.new_only && outputs.stdout != Some(Format::Prometheus);
     let against = args.against.prepare(&analyzer.config, args.logs.input.quiet)?;

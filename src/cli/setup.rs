@@ -6,6 +6,7 @@ use std::path::Path;
 use clap::CommandFactory;
 use slugwatch::internals::config::{Config, TEMPLATE};
 use slugwatch::internals::error::{About, Result, fail};
+use slugwatch::internals::replace::private;
 
 use super::args::{Cli, InitArgs};
 use super::console::variable;
@@ -43,11 +44,8 @@ pub fn init(InitArgs { file, systemd }: &InitArgs) -> Result<Status, Failure> {
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {
-    let mut options = std::fs::File::options();
     // A config may get a password or a webhook.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.write(true).create_new(true).open(path);
+    let file = private().write(true).create_new(true).open(path);
     let written = file.and_then(|mut new| new.write_all(text.as_bytes()));
     written.about(format_args!("cannot create {}", path.display()))
 }

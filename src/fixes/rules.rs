@@ -8,6 +8,7 @@ use super::fix::{Fix, What};
 use crate::evidence::audience::Witnesses;
 use crate::evidence::history::State;
 use crate::findings::{Check, DeadPage, Findings, Form, Said, Twin, Variant, Verdict};
+use crate::mask::is_masked;
 use crate::model::name_of;
 use crate::normalize::parts::path_of;
 use crate::normalize::{Difference, Differences, Rules};
@@ -23,7 +24,8 @@ pub fn of(findings: &Findings, fixes: &[Fix], urls: &Rules) -> Vec<Rule> {
         of_page(page, clients.unwrap_or(page.audience.witnesses.count()), findings, urls)
     });
     let of_forms = findings.variants.iter().flat_map(|variant| of_variant(variant, findings, urls));
-    let of_twins = findings.twins.iter().map(|twin| of_twin(twin, findings, urls));
+    let twins = findings.twins.iter().filter(|it| !is_masked(&it.url) && !is_masked(&it.keep));
+    let of_twins = twins.map(|twin| of_twin(twin, findings, urls));
     let exact = Vec::from_iter(of_pages.chain(of_forms).chain(of_twins));
     let patterns = of_patterns(findings, &exact);
     let hosts = fixes.iter().filter(|fix| matches!(fix.what, What::Host { .. }));
@@ -127,7 +129,7 @@ fn of_page(page: &DeadPage, clients: u64, findings: &Findings, urls: &Rules) -> 
     let new = page
         .successor
         .as_ref()
-        .filter(|new| new.is_live && !new.is_hunch && !new.path.contains("=*"));
+        .filter(|new| new.is_live && !new.is_hunch && !is_masked(&new.path));
     let Some(new) = new else { return Vec::new() };
     // A query that the page ignores needs no rule of its own.
     let spellings =
@@ -140,7 +142,7 @@ fn of_page(page: &DeadPage, clients: u64, findings: &Findings, urls: &Rules) -> 
             Rule::exact(from, &new.path, urls).for_finding(&page.site, &page.id, reason.clone());
         gated(rule, check, |said| Hold::of_page(page, new, clients, said))
     };
-    spellings.filter(|from| *from != "/" && !from.contains("=*")).map(rule).collect()
+    spellings.filter(|from| *from != "/" && !is_masked(from)).map(rule).collect()
 }
 
 fn gated(rule: Rule, check: Option<&Check>, gate: impl FnOnce(Said) -> Option<Hold>) -> Rule {
@@ -170,7 +172,7 @@ fn of_variant<'a>(
     wrong.filter(|_| variant.decided).filter_map(|form| {
         let (from, to) = (urls.run(form.url.as_str(), Differences::TAGS).0, &variant.preferred);
         let is_expressible =
-            !from.contains("=*") && !to.contains("=*") && (form.urgent || !from.contains('?'));
+            !is_masked(&from) && !is_masked(to) && (form.urgent || !from.contains('?'));
         let is_served_there =
             variant.forms.iter().any(|it| it.url == from && it.verdict == Verdict::Lookalike);
         (is_expressible && from != *to && !is_served_there).then(|| {

@@ -46,6 +46,8 @@ pub struct Outcome {
     /// Where reading stopped, if that is to be remembered.
     pub position: Option<Position>,
     pub digest: Digest,
+    /// The offset from which it was read, if it is a plain file that can be read from there again.
+    pub plain_from: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,6 +119,7 @@ impl Outcome {
         self.is_cut_short |= part.is_cut_short;
         part.targets.into_iter().for_each(|hash| self.add_target(hash));
         self.digest.merge(&part.digest);
+        self.plain_from = self.plain_from.or(part.plain_from);
         self.position = self.position.take().or(part.position);
     }
 }

@@ -65,6 +65,8 @@ impl Reader {
             reader.chunker = Chunker::new(stream, Some(trail));
             (reader.context, reader.lines) = (Some(context), position.lines);
         }
+        let start = task.resume.map_or(0, |position| position.end.offset);
+        outcome.plain_from = reader.chunker.stream.is_plain().then_some(start);
         Ok(reader)
     }
 

@@ -109,6 +109,11 @@ impl Stream {
         Ok(self)
     }
 
+    /// Whether its offsets are those of the file.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.inner, Inner::Plain(_))
+    }
+
     /// Passes over up to `count` bytes, and returns how many there were.
     pub fn pass(&mut self, count: u64) -> io::Result<u64> {
         match &mut self.inner {

@@ -1,18 +1,23 @@
 //! Reads a state into a tally.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
-use rusqlite::Connection;
+use rusqlite::{Connection, ErrorCode};
 
 use super::Fault;
 use super::block::Unpacker;
+use super::checksum::{BLOCKS, Checked, DAY, FORMS, ID, LINKS, TEXTS, is_sound};
+use super::damage::Damage;
 use super::columns::{SUBJECTS, crawler, read_origin, text, value};
 use crate::agent::Crawler;
 use crate::error::{Result, fail};
-use crate::model::Window;
+use crate::mask::without_secrets;
+use crate::model::{Seconds, Window};
+use crate::normalize::escapes::to_text;
 use crate::simd::prefetch;
 use crate::tally::{Filter, FormId, HostId, Origin, OriginId, Row, Share, Subject, Tally, TextId};
 use crate::tally::{Writer, link_text, spelling};
@@ -29,7 +34,7 @@ const BLOCKS_A_TURN: usize = 4;
 pub struct Loader<'a> {
     pub writer: Writer<'a>,
     tally: &'a Tally,
-    /// Without one, all is taken as it is. With one, today's policy applies too.
+    /// Without one, only secrets are masked. With one, today's policy applies too.
     filter: Option<&'a Filter>,
     room: Vec<u8>,
 }
@@ -49,18 +54,18 @@ impl<'a> Loader<'a> {
         let url = match self.filter {
             Some(filter) if !filter.admits(origin, rules) => return Ok(None),
             Some(filter) => spelling(url, filter.assets, rules, &mut self.room),
-            None => url,
+            None => without_secrets(url).map_or(url.into(), Cow::from),
         };
         let origin = self.writer.origin_id(origin);
-        Ok(Some(Place { origin, form: self.writer.form(origin, subject, url, false)? }))
+        Ok(Some(Place { origin, form: self.writer.form(origin, subject, &url, false)? }))
     }
 
     pub fn link(&mut self, url: &str) -> Result<(TextId, HostId)> {
         let text = match self.filter {
             Some(_) => link_text(url.as_bytes(), self.tally.rules(), &mut self.room),
-            None => url.into(),
+            None => without_secrets(url.as_bytes()).map_or(url.into(), |it| to_text(&it).into()),
         };
-        Ok((self.writer.text(&text)?, self.writer.host(url.as_bytes())))
+        Ok((self.writer.text(&text)?, self.writer.host(text.as_bytes())))
     }
 }
 
@@ -84,133 +89,214 @@ struct Batch<'a> {
     links: &'a HashMap<u32, (TextId, HostId)>,
 }
 
-/// Each of `connections`, which must not be empty, reads on its own thread.
+/// One thread's part of the work.
+struct Thread<'a> {
+    db: Connection,
+    version: i32,
+    loader: Loader<'a>,
+    damage: Damage,
+}
+
+/// Loads all that is sound. Each of `connections`, which must not be empty, reads on its own thread.
 pub fn load(
     connections: Vec<Connection>,
+    version: i32,
     tally: &Tally,
     filter: Option<&Filter>,
-) -> Result<Vec<Share>, Fault> {
-    let mut threads =
-        Vec::from_iter(connections.into_iter().map(|db| (db, Loader::new(tally, filter))));
-    let (db, loader) = &mut threads[0];
-    let (links, window) = (links(db, loader)?, loader.window());
-    let mut select = db.prepare("SELECT id FROM requests WHERE start >= ? AND start < ?")?;
-    let blocks = select.query_map([window.since, window.until], |row| row.get(0))?;
-    let blocks: Vec<i64> = blocks.collect::<Result<_, _>>()?;
-    drop(select);
+) -> Result<(Vec<Share>, Damage), Fault> {
+    let thread =
+        |db| Thread { db, version, loader: Loader::new(tally, filter), damage: Damage::default() };
+    let mut threads = Vec::from_iter(connections.into_iter().map(thread));
+    let (links, blocks) = (threads[0].links()?, threads[0].blocks()?);
     let mut start = 0;
     while start <= u32::MAX.into() {
         let limit = start + (tally.memory() / MEMORY_A_FORM) as i64;
         let sql = "SELECT (SELECT max(id) FROM forms WHERE id < ?1), (SELECT min(id) FROM forms WHERE id >= ?1)";
         let (last, next): (Option<i64>, Option<i64>) =
-            threads[0].0.query_row(sql, [limit], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        let mut forms = vec![Stored::Missing; (last.unwrap_or(0) + 1 - start).max(1) as usize];
+            threads[0].db.query_row(sql, [limit], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let end = last.unwrap_or(0).clamp(start, limit) + 1;
+        let mut forms = vec![Stored::Missing; (end - start) as usize];
         let parts = forms.chunks_mut(FORMS_A_TURN).zip((start..).step_by(FORMS_A_TURN));
-        in_parallel(&mut threads, parts, |db, loader, (part, first)| {
-            read_forms(db, loader, first, part)
-        })?;
-        let batch = Batch { ids: start..next.unwrap_or(i64::MAX), forms: &forms, links: &links };
-        in_parallel(&mut threads, blocks.chunks(BLOCKS_A_TURN), |db, loader, ids| {
+        in_parallel(&mut threads, parts, |thread, (part, first)| thread.forms(first, part))?;
+        let ids = start..next.unwrap_or(i64::MAX).max(limit);
+        let batch = Batch { ids, forms: &forms, links: &links };
+        in_parallel(&mut threads, blocks.chunks(BLOCKS_A_TURN), |thread, blocks| {
             let mut unpacker = Unpacker::default();
-            ids.iter().try_for_each(|&id| batch.read(db, id, &mut unpacker, &mut loader.writer))
+            blocks.iter().try_for_each(|&block| thread.block(block, &batch, &mut unpacker))
         })?;
         start = batch.ids.end;
     }
-    threads.into_iter().map(|(_, loader)| Ok(loader.writer.finish()?)).collect()
+    let (mut shares, mut damage) = (Vec::new(), Damage::default());
+    for thread in threads {
+        shares.push(thread.loader.writer.finish()?);
+        damage.merge(thread.damage);
+    }
+    Ok((shares, damage))
 }
 
 fn in_parallel<T: Send>(
-    threads: &mut [(Connection, Loader)],
+    threads: &mut [Thread],
     parts: impl Iterator<Item = T> + Send,
-    work: impl Fn(&Connection, &mut Loader, T) -> Result<(), Fault> + Sync,
+    work: impl Fn(&mut Thread, T) -> Result<(), Fault> + Sync,
 ) -> Result<(), Fault> {
     let parts = Mutex::new(parts);
     let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
-    threads.par_iter_mut().with_max_len(1).try_for_each(|(db, loader)| {
-        std::iter::from_fn(next).try_for_each(|part| work(db, loader, part))
-    })
+    (threads.par_iter_mut().with_max_len(1))
+        .try_for_each(|thread| std::iter::from_fn(next).try_for_each(|part| work(thread, part)))
 }
 
-fn links(db: &Connection, loader: &mut Loader) -> Result<HashMap<u32, (TextId, HostId)>, Fault> {
-    let mut select = db.prepare("SELECT id, url FROM links WHERE last >= ?")?;
-    let (mut rows, mut links) = (select.query([loader.window().since])?, HashMap::new());
-    links.insert(0, (TextId::NONE, loader.writer.host(b"")));
-    while let Some(row) = rows.next()? {
-        links.insert(row.get(0)?, loader.link(text(row, 1)?)?);
-        if links.len() > loader.tally.memory() / MEMORY_A_LINK {
-            let count: u32 = db.query_row("SELECT count(*) FROM links", [], |row| row.get(0))?;
-            let needed = (count as usize * MEMORY_A_LINK).div_ceil(1 << 20) + 1;
-            return Err(
-                fail(format!("the state's referrers need a --max-memory of {needed}MiB")).into()
-            );
-        }
-    }
-    Ok(links)
-}
-
-/// `forms` has a place for each id from `first` on.
-fn read_forms(
+/// Visits the rows that have these ids, in order. Where the file itself is damaged it goes on
+/// after the place, and returns that it had to.
+fn each_row(
     db: &Connection,
-    loader: &mut Loader,
-    first: i64,
-    forms: &mut [Stored],
-) -> Result<(), Fault> {
-    let mut select = db.prepare(
-        "SELECT id, subject, url, label, host, scheme FROM forms WHERE id >= ? AND id < ? AND last >= ?",
-    )?;
-    let mut rows = select.query([first, first + forms.len() as i64, loader.window().since])?;
-    let mut origin = Origin::default();
-    while let Some(row) = rows.next()? {
-        read_origin(row, 3, &mut origin)?;
-        let place = loader.form(&origin, value(&SUBJECTS, row, 1)?, text(row, 2)?)?;
-        let stored =
-            usize::try_from(row.get::<_, i64>(0)? - first).ok().and_then(|at| forms.get_mut(at));
-        *stored.ok_or(Fault::Contradiction)? = place.map_or(Stored::Unwanted, Stored::At);
+    select: &str,
+    mut ids: Range<i64>,
+    mut visit: impl FnMut(&rusqlite::Row) -> Result<(), Fault>,
+) -> Result<bool, Fault> {
+    /// Far more rows than one page of the file has.
+    const MAX_TRIES: usize = 100_000;
+    let mut select = db.prepare_cached(&format!("{select} WHERE id >= ? AND id < ?"))?;
+    for tries in 0..MAX_TRIES {
+        let mut rows = select.query([ids.start, ids.end])?;
+        let error = loop {
+            match rows.next() {
+                Ok(Some(row)) => {
+                    visit(row)?;
+                    ids.start = row.get::<_, i64>(ID)?.saturating_add(1).max(ids.start);
+                }
+                Ok(None) => return Ok(tries > 0),
+                Err(error) => break error,
+            }
+        };
+        if error.sqlite_error_code() != Some(ErrorCode::DatabaseCorrupt) {
+            return Err(error.into());
+        }
+        ids.start = ids.start.saturating_add(1);
     }
-    Ok(())
+    Ok(true)
 }
 
-impl Batch<'_> {
-    fn read(
-        &self,
-        db: &Connection,
-        id: i64,
-        unpacker: &mut Unpacker,
-        writer: &mut Writer,
+impl Thread<'_> {
+    /// Visits the sound rows of forms or links that the wanted days may refer to.
+    fn each_named(
+        &mut self,
+        table: Checked,
+        ids: Range<i64>,
+        mut visit: impl FnMut(&rusqlite::Row, &mut Loader) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
-        let mut select = db.prepare_cached("SELECT crawlers, data FROM requests WHERE id = ?")?;
-        let mut rows = select.query([id])?;
-        let stored = rows.next()?.ok_or(Fault::Contradiction)?;
-        let crawlers = text(stored, 0)?.split(' ').map(crawler).collect::<Result<Vec<_>, _>>()?;
-        let block = stored.get_ref(1)?.as_blob().ok().and_then(|data| unpacker.unpack(data));
-        block.ok_or(Fault::Contradiction)?.try_for_each(|rows| {
-            rows.iter().filter_map(|row| self.stored(row)).for_each(prefetch);
-            rows.iter().try_for_each(|row| self.add(*row, &crawlers, writer))
+        let Thread { db, version, loader, damage } = self;
+        let has_skipped = each_row(db, &table.select(*version), ids, |row| {
+            if !is_sound(row) {
+                damage.add(None);
+            } else if row.get::<_, Seconds>(DAY)? >= loader.window().since {
+                visit(row, loader)?;
+            }
+            Ok(())
+        })?;
+        has_skipped.then(|| damage.add(None));
+        Ok(())
+    }
+
+    fn links(&mut self) -> Result<HashMap<u32, (TextId, HostId)>, Fault> {
+        let mut links = HashMap::from([(0, (TextId::NONE, self.loader.writer.host(b"")))]);
+        let (most, mut count) = (self.loader.tally.memory() / MEMORY_A_LINK, 0);
+        self.each_named(LINKS, 0..i64::MAX, |row, loader| {
+            count += 1;
+            if count <= most {
+                links.insert(row.get(ID)?, loader.link(text(row, TEXTS)?)?);
+            }
+            Ok(())
+        })?;
+        if count > most {
+            let needed = (count * MEMORY_A_LINK).div_ceil(1 << 20) + 1;
+            Err(fail(format!("the state's referrers need a --max-memory of {needed}MiB")))?;
+        }
+        Ok(links)
+    }
+
+    /// `forms` has a place for each id from `first` on.
+    fn forms(&mut self, first: i64, forms: &mut [Stored]) -> Result<(), Fault> {
+        let mut origin = Origin::default();
+        self.each_named(FORMS, first..first + forms.len() as i64, |row, loader| {
+            read_origin(row, TEXTS + 2, &mut origin)?;
+            let subject = value(&SUBJECTS, row, TEXTS)?;
+            let place = loader.form(&origin, subject, text(row, TEXTS + 1)?)?;
+            let at = usize::try_from(row.get::<_, i64>(ID)? - first).ok();
+            let stored = at.and_then(|at| forms.get_mut(at)).ok_or(Fault::Contradiction)?;
+            *stored = place.map_or(Stored::Unwanted, Stored::At);
+            Ok(())
         })
     }
 
+    /// The id and the day of each block that is wanted.
+    fn blocks(&mut self) -> Result<Vec<(i64, Seconds)>, Fault> {
+        let (mut blocks, window) = (Vec::new(), self.loader.window());
+        let select = "SELECT NULL, id, start FROM requests";
+        let has_skipped = each_row(&self.db, select, 0..i64::MAX, |row| {
+            let day = row.get(DAY).unwrap_or(window.since);
+            blocks.extend(window.overlaps(day, day).then_some((row.get(ID)?, day)));
+            Ok(())
+        })?;
+        has_skipped.then(|| self.damage.add(None));
+        Ok(blocks)
+    }
+
+    fn block(
+        &mut self,
+        (id, day): (i64, Seconds),
+        batch: &Batch,
+        unpacker: &mut Unpacker,
+    ) -> Result<(), Fault> {
+        let (writer, mut is_whole) = (&mut self.loader.writer, false);
+        each_row(&self.db, &BLOCKS.select(self.version), id..id.saturating_add(1), |stored| {
+            let data = stored.get_ref(TEXTS + 1)?.as_blob().ok().filter(|_| is_sound(stored));
+            let Some(block) = data.and_then(|data| unpacker.unpack(data)) else { return Ok(()) };
+            let crawlers = text(stored, TEXTS)?.split(' ').map(crawler);
+            let crawlers = crawlers.collect::<Result<Vec<_>, _>>()?;
+            is_whole = true;
+            block.try_for_each(|rows| {
+                rows.iter().filter_map(|row| batch.stored(row)).for_each(prefetch);
+                for row in rows {
+                    is_whole &= batch.add(*row, &crawlers, writer)?;
+                }
+                Ok(())
+            })
+        })?;
+        (!is_whole).then(|| self.damage.add(Some(day)));
+        Ok(())
+    }
+}
+
+impl Batch<'_> {
     #[inline(always)]
     fn stored(&self, row: &Row) -> Option<&Stored> {
         self.forms.get(i64::from(row.form.0).wrapping_sub(self.ids.start) as usize)
     }
 
+    /// Returns whether all that the row refers to is there. It is added unless its form is not.
     #[inline(always)]
-    fn add(&self, mut row: Row, crawlers: &[Crawler], writer: &mut Writer) -> Result<(), Fault> {
+    fn add(&self, mut row: Row, crawlers: &[Crawler], writer: &mut Writer) -> Result<bool> {
         let place = match self.stored(&row) {
             Some(Stored::At(place)) => place,
-            Some(Stored::Unwanted) => return Ok(()),
-            _ if self.ids.contains(&row.form.0.into()) => return Err(Fault::Contradiction),
-            _ => return Ok(()),
+            Some(Stored::Unwanted) => return Ok(true),
+            _ => return Ok(!self.ids.contains(&row.form.0.into())),
         };
-        let link = |id: TextId| self.links.get(&id.0).copied();
-        let crawler = crawlers.get(usize::from(row.crawler.claimed().0));
-        let (Some(crawler), Some((referrer, host))) = (crawler, link(row.referrer)) else {
-            return Err(Fault::Contradiction);
+        let Some(crawler) = crawlers.get(usize::from(row.crawler.claimed().0)) else {
+            return Ok(false);
         };
         row.crawler = if row.crawler.is_verified() { crawler.verified() } else { *crawler };
+        let mut is_whole = true;
+        let mut link = |id: TextId| {
+            *self.links.get(&id.0).unwrap_or_else(|| {
+                is_whole = false;
+                &self.links[&0]
+            })
+        };
+        let (referrer, host) = link(row.referrer);
         if row.location() != TextId::NONE {
-            row.reply = link(row.location()).ok_or(Fault::Contradiction)?.0.0;
+            row.reply = link(row.location()).0.0;
         }
-        Ok(writer.push(place.origin, Row { form: place.form, referrer, ..row }, host)?)
+        writer.push(place.origin, Row { form: place.form, referrer, ..row }, host)?;
+        Ok(is_whole)
     }
 }

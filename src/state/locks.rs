@@ -5,12 +5,20 @@ use std::path::{Path, PathBuf};
 
 use super::OpenError;
 use crate::error::{About, fail};
+use crate::replace::private;
 
 /// Whoever writes holds this.
 const WRITER: &str = ".lock";
 /// `watch` holds this while it writes, which is short enough to wait for.
 const TURN: &str = ".turn.lock";
 const WATCHER: &str = ".watch.lock";
+/// What `watch` has told, and has yet to deliver.
+pub const OUTBOX: &str = ".watch";
+
+/// The files beside the state at `path` that belong to it.
+pub fn side_files(path: &Path) -> [PathBuf; 4] {
+    [WRITER, TURN, WATCHER, OUTBOX].map(|ending| beside(path, ending))
+}
 
 /// A file that belongs to the state at `path`.
 pub fn beside(path: &Path, ending: &str) -> PathBuf {
@@ -21,8 +29,9 @@ pub fn beside(path: &Path, ending: &str) -> PathBuf {
 
 fn lock(path: &Path, ending: &str, waits: bool) -> Result<File, OpenError> {
     let lock = beside(path, ending);
-    let file = File::open(&lock).or_else(|_| File::options().append(true).create(true).open(&lock));
-    let file = file.about(lock.display())?;
+    // NFS locks only a file that is open for writing. Elsewhere, one that is another user's will do.
+    let file = private().append(true).create(true).open(&lock);
+    let file = file.or_else(|error| File::open(&lock).map_err(|_| error)).about(lock.display())?;
     match if waits { file.lock().map_err(TryLockError::Error) } else { file.try_lock() } {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(OpenError::Locked(path.display().to_string())),

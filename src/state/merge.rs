@@ -4,75 +4,66 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 
-use super::{Access, Log, OpenError, State, logs, meta, prune, told, write};
-use crate::error::{About, Result, fail};
-use crate::normalize::Rules;
-use crate::replace::Replacement;
+use super::rewrite::{Gathered, OnDamage};
+use super::{Access, Log, OpenError, State, VERSION, locks, prune};
+use crate::error::{Result, fail};
+use crate::model::{DAY, Seconds, Time};
 use crate::scan::MANY_TARGETS;
 use crate::source::{Mark, may_be_one_site};
-use crate::tally::Tally;
-
-/// The settings that all inputs have to share, and what it means if they do not.
-const SHARED: [(&str, &str); 2] = [
-    (meta::MASKING, "they drop different parameters"),
-    (meta::READING, "they were read with a different --split-by or --timezone"),
-];
 
 /// Replaces `out`, which may be one of `inputs`. What an earlier `out` has told stays told.
-pub fn merge(out: &Path, inputs: &[PathBuf], memory: usize) -> Result<(), OpenError> {
-    let _lock = super::locks::for_run(out)?;
-    let name = out.display().to_string();
-    let (mut told, mut old_logs) = (Vec::new(), Vec::new());
-    if out.metadata().is_ok_and(|file| file.len() > 0) {
-        let old = State::connect(out, name.clone(), Access::Read)?;
-        told.extend(old.checked(told::read(&old.db))?);
-        old_logs = old.logs()?;
-    }
-
-    let mut tally = Tally::new(&Rules::default(), memory, 1);
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(1).build().about("cannot start a thread")?;
-    let (mut all_logs, mut settings, mut keep_days) = (Logs::default(), HashMap::new(), 0);
+/// Returns warnings.
+pub fn merge(
+    out: &Path,
+    inputs: &[PathBuf],
+    memory: usize,
+    on_damage: OnDamage,
+) -> Result<Vec<String>, OpenError> {
+    let (_lock, name) = (locks::for_run(out)?, out.display().to_string());
+    let (mut all, mut seen) = (Gathered::new(memory, on_damage)?, Logs::default());
+    let mut kept_from = Seconds::MIN;
     for path in inputs {
-        let state = State::open(path, Access::Read)?;
-        for (setting, cause) in SHARED {
-            let Some(own) = state.checked(meta::get(&state.db, setting))? else { continue };
-            let (first, other) = settings.entry(setting).or_insert((own.clone(), path));
-            if *first != own {
-                let (other, path) = (other.display(), path.display());
-                return Err(fail(format!("{other} and {path} are incompatible: {cause}")).into());
-            }
+        let state = State::open(path, Access::Read, memory)?;
+        seen.add(path, state.logs()?)?;
+        all.add(&state)?;
+        let keep_days = state.checked(prune::keep_days(&state.db, None))?;
+        let cutoff = prune::cutoff(&state.db, keep_days, Seconds::MAX - DAY);
+        kept_from = kept_from.max(state.checked(cutoff)?);
+    }
+    let mut is_older = false;
+    if out.metadata().is_ok_and(|file| file.len() > 0) {
+        let old = State::open(out, Access::Read, memory)?;
+        all.told.extend(old.told()?);
+        is_older = old.version < VERSION;
+        // What has merely grown old in the inputs may go, unless the output is meant to keep it.
+        if old.checked(prune::keep_days(&old.db, None))? > all.keep_days {
+            kept_from = Seconds::MIN;
         }
-        keep_days = keep_days.max(state.checked(prune::keep_days(&state.db, None))?);
-        all_logs.add(path, state.logs()?)?;
-        told.extend(state.checked(told::read(&state.db))?);
-        state.load(&mut tally, None, &pool)?;
+        let is_lost = |log: &&Log| log.span.1 >= kept_from && !is_among(log, &all.logs, kept_from);
+        if let Some(Log { path, span, .. }) = old.logs()?.iter().find(is_lost) {
+            Err(fail(format!(
+                "{name}: it holds requests that the inputs lack, which would be lost, such as \
+                 those of {path} up to {}; list it as an input in place of its parts, or remove it",
+                Time(span.1).date()
+            )))?;
+        }
     }
+    all.write(out, &name, is_older)?;
+    Ok(all.warnings)
+}
 
-    if !old_logs.is_empty()
-        && !old_logs
-            .iter()
-            .any(|log| all_logs.by_first_mark.contains_key(&log.known.position.keys()[0]))
-    {
-        return Err(fail(format!(
-            "{name}: it holds other logs than the inputs, which would be lost; list it as an \
-             input too, or remove it"
-        ))
-        .into());
-    }
-
-    let replacement = Replacement::begin(out).about(&name)?;
-    State::connect(replacement.path(), name.clone(), Access::Create)?.transaction(|db| {
-        settings.iter().try_for_each(|(setting, (value, _))| meta::set(db, setting, value))?;
-        meta::set(db, meta::KEEP_DAYS, &keep_days.to_string())?;
-        all_logs
-            .all
-            .iter()
-            .try_for_each(|(_, log)| logs::put(db, &Log { id: None, ..log.clone() }).map(drop))?;
-        told.iter().try_for_each(|(id, severity)| told::put(db, id, *severity))?;
-        write::write(db, &tally)
-    })?;
-    Ok(replacement.commit().about(&name)?)
+/// Whether one of `logs` has all the requests of `old` from the time `kept_from` on.
+fn is_among(old: &Log, logs: &[Log], kept_from: Seconds) -> bool {
+    let needed_from = kept_from.max(old.span.0).max(old.counted_from.unwrap_or(Seconds::MIN));
+    logs.iter().any(|log| {
+        let has_as_much = log.requests >= old.requests
+            && log.span.1 >= old.span.1
+            && log.counted_from.is_none_or(|from| from <= needed_from);
+        // The marks change when a log's addresses are anonymised, but its opening does not.
+        has_as_much
+            && (log.known.position.keys()[0] == old.known.position.keys()[0]
+                || old.opening.shared_targets(&log.opening).is_some())
+    })
 }
 
 #[derive(Default)]

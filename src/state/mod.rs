@@ -1,7 +1,9 @@
 //! The requests and the read positions in one SQLite file, committed together.
 
 mod block;
+mod checksum;
 mod columns;
+mod damage;
 mod load;
 mod locks;
 mod logs;
@@ -10,6 +12,7 @@ mod meta;
 mod old;
 mod prune;
 mod record;
+mod rewrite;
 mod told;
 mod write;
 
@@ -20,26 +23,30 @@ use std::time::Duration;
 use rayon::ThreadPool;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-pub use locks::{beside, lock_for_watch};
+pub use locks::{OUTBOX, beside, lock_for_watch, side_files};
 pub use logs::{Log, Reading};
 pub use merge::merge;
+pub use rewrite::OnDamage;
 pub use record::{Notes, Settings};
 
 use crate::error::{About, Error, Result, fail};
-use crate::normalize::Rules;
+use crate::replace::private;
 use crate::tally::{Filter, Tally};
+use damage::Damage;
 use load::Loader;
 
 /// "SLUG", in the header of every state file.
 const APPLICATION_ID: i32 = 0x534C_5547;
 /// A new version needs a migration from every older one, and a file in `testdata/state`.
-const VERSION: i32 = 3;
+const VERSION: i32 = 4;
+/// The first format that has a row for each request.
+const ROWS_SINCE: i32 = 3;
 /// A writer waits this long for readers to finish loading, and a reader for a writer's commit.
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
 /// More threads would only wait for the disk.
 const MAX_LOADERS: usize = 8;
-/// What a migration needs beyond this goes to a temporary file.
-const MIGRATION_MEMORY: usize = 64 << 20;
+/// `watch` waits no longer for a reader, since alerts would wait too.
+const BRIEF_PATIENCE: Duration = Duration::from_millis(200);
 
 pub struct State {
     db: Connection,
@@ -68,20 +75,51 @@ pub enum OpenError {
 }
 
 impl State {
-    /// Nothing is written to a file that turns out to be foreign, newer or damaged.
-    pub fn open(path: &Path, access: Access) -> Result<State, OpenError> {
+    /// Nothing is written to a file that turns out to be foreign, newer or damaged. A writer
+    /// converts an older format, within `memory`.
+    pub fn open(path: &Path, access: Access, memory: usize) -> Result<State, OpenError> {
         if access != Access::Create {
             path.metadata().about(path.display())?;
         }
-        let lock = (access != Access::Read).then(|| locks::for_run(path)).transpose()?;
-        let _locks = Vec::from_iter(lock);
-        Ok(State { _locks, ..State::connect(path, path.display().to_string(), access)? })
+        if access == Access::Read {
+            return Ok(State::connect(path, path.display().to_string(), access)?);
+        }
+        let _locks = vec![locks::for_run(path)?];
+        let state = State { _locks, ..State::for_writing(path, access, memory)? };
+        state.check(memory)?;
+        Ok(state)
     }
 
-    /// For `watch`, which writes between other runs. It `waits` for one that is under way, or fails.
-    pub fn open_in_turn(path: &Path, waits: bool) -> Result<State, OpenError> {
+    /// For `watch`, which writes between other runs. It `waits` for one that is under way and for
+    /// readers, or else fails as `Locked`. Nobody can read the state until it is dropped.
+    pub fn open_in_turn(path: &Path, waits: bool, memory: usize) -> Result<State, OpenError> {
         let _locks = locks::for_turn(path, waits)?;
-        Ok(State { _locks, ..State::connect(path, path.display().to_string(), Access::Create)? })
+        let state = State { _locks, ..State::for_writing(path, Access::Create, memory)? };
+        state.checked(state.db.busy_timeout(if waits { PATIENCE } else { BRIEF_PATIENCE }))?;
+        match state.db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT") {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
+                Err(OpenError::Locked(state.name))
+            }
+            result => Ok(state.checked(result).map(|()| state)?),
+        }
+    }
+
+    fn for_writing(path: &Path, access: Access, memory: usize) -> Result<State> {
+        let connect = || State::connect(path, path.display().to_string(), access);
+        let state = connect()?;
+        if state.version == VERSION {
+            return Ok(state);
+        }
+        rewrite::migrate(state, memory).and_then(|()| connect())
+    }
+
+    /// Fails if any request is damaged, and names the days.
+    pub fn check(&self, memory: usize) -> Result<()> {
+        if self.version < VERSION || checksum::all_are_sound(&self.db) {
+            return Ok(());
+        }
+        let mut found = rewrite::Gathered::new(memory, OnDamage::Refuse)?;
+        found.add(self).and_then(|()| self.checked(Err(Fault::Contradiction)))
     }
 
     fn connect(path: &Path, name: String, access: Access) -> Result<State> {
@@ -89,8 +127,11 @@ impl State {
         if path.metadata().is_ok_and(|file| !file.is_file() || (1..512).contains(&file.len())) {
             return Err(fail(format!("{name}: not a slugwatch state file; it was left as it is")));
         }
-        let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        flags.set(OpenFlags::SQLITE_OPEN_CREATE, access == Access::Create);
+        if access == Access::Create && !path.exists() {
+            // SQLite would let everybody read it. Its journal gets the same permissions.
+            private().append(true).create(true).open(path).about(&name)?;
+        }
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         // An absolute path cannot be taken for `:memory:` or a `file:` URI.
         let path = std::path::absolute(path).about(&name)?;
         let db = Connection::open_with_flags(&path, flags).about(&name)?;
@@ -118,57 +159,36 @@ impl State {
                     "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
                 );
                 Ok(db.execute_batch(
-                    &(header + include_str!("schema.sql") + include_str!("requests.sql")),
+                    &(header + include_str!("schema.sql")),
                 )?)
             })?,
             (0, 0, 0) => return refuse("the state is empty: no log has been read into it"),
             _ => return refuse("not a slugwatch state file"),
         }
-        let version = if header.1 == 0 { VERSION } else { header.1 };
-        if version == VERSION || access == Access::Read {
-            return Ok(State { version, ..state });
-        }
-        state.migrate(version).map(|()| state)
-    }
-
-    fn migrate(&self, version: i32) -> Result<()> {
-        self.transaction(|db| {
-            if db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? != "ok" {
-                let why =
-                    "the state file is corrupt; restore a backup, or move it away to start anew";
-                return Err(fail(format!("{}: {why}; it was left as it is", self.name)).into());
-            }
-            let mut tally = Tally::new(&Rules::default(), MIGRATION_MEMORY, 1);
-            load_old(db, version, &mut tally, None)?;
-            db.execute_batch(if version == 1 { include_str!("from_v1.sql") } else { "" })?;
-            db.execute_batch(&format!(
-                "DROP TABLE forms; DROP TABLE hits; DROP TABLE links; DROP TABLE IF EXISTS sums;
-                 ALTER TABLE logs ADD COLUMN digest BLOB NOT NULL DEFAULT x'';
-                 DELETE FROM meta WHERE name = 'summed_before'; PRAGMA user_version = {VERSION}; {}",
-                include_str!("requests.sql")
-            ))?;
-            write::write(db, &tally)
-        })
+        Ok(State { version: if header.1 == 0 { VERSION } else { header.1 }, ..state })
     }
 
     fn checked<T>(&self, result: Result<T, impl Into<Fault>>) -> Result<T> {
+        let name = &self.name;
         result.map_err(|fault| match fault.into() {
             Fault::Other(error) => error,
-            Fault::Contradiction => fail(format!(
-                "{}: the state file is corrupt (its rows contradict each other); it was left as it is",
-                self.name
-            )),
-            Fault::Sql(error) => fail(match error.sqlite_error_code() {
+            Fault::Contradiction => self.damaged("its rows contradict each other"),
+            Fault::Sql(error) => match error.sqlite_error_code() {
                 Some(ErrorCode::NotADatabase) => {
-                    format!("{}: not a slugwatch state file; it was left as it is", self.name)
+                    fail(format!("{name}: not a slugwatch state file; it was left as it is"))
                 }
-                Some(ErrorCode::DatabaseCorrupt) | None => format!(
-                    "{}: the state file is corrupt ({error}); it was left as it is",
-                    self.name
-                ),
-                _ => format!("{}: {error}; the state is as it was", self.name),
-            }),
+                Some(ErrorCode::DatabaseCorrupt) | None => self.damaged(&error.to_string()),
+                _ => fail(format!("{name}: {error}; the state is as it was")),
+            },
         })
+    }
+
+    fn damaged(&self, how: &str) -> Error {
+        let name = &self.name;
+        fail(format!(
+            "{name}: the state file is corrupt ({how}); it was left as it is\n  hint: restore a \
+             backup, or go on with the rest: slugwatch merge --drop-damaged -o {name} {name}"
+        ))
     }
 
     /// All of `work`, or none of it.
@@ -192,8 +212,22 @@ impl State {
         filter: Option<&Filter>,
         pool: &ThreadPool,
     ) -> Result<()> {
-        if self.version < VERSION {
-            return self.checked(load_old(&self.db, self.version, tally, filter));
+        self.refuse(&self.load_sound(tally, filter, pool)?)
+    }
+
+    fn refuse(&self, damage: &Damage) -> Result<()> {
+        damage.in_words().map_or(Ok(()), |lost| Err(self.damaged(&format!("{lost} cannot be read"))))
+    }
+
+    fn load_sound(
+        &self,
+        tally: &mut Tally,
+        filter: Option<&Filter>,
+        pool: &ThreadPool,
+    ) -> Result<Damage> {
+        if self.version < ROWS_SINCE {
+            self.checked(load_old(&self.db, self.version, tally, filter))?;
+            return Ok(Damage::default());
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connect = |_| {
@@ -202,9 +236,11 @@ impl State {
         };
         let connections = (0..pool.current_num_threads().min(MAX_LOADERS)).map(connect);
         let connections = self.checked(connections.collect::<Result<_, _>>())?;
-        let shares = self.checked(pool.install(|| load::load(connections, tally, filter)))?;
+        let version = self.version;
+        let loaded = pool.install(|| load::load(connections, version, tally, filter));
+        let (shares, damage) = self.checked(loaded)?;
         shares.into_iter().for_each(|share| tally.add(share));
-        Ok(())
+        Ok(damage)
     }
 }
 
@@ -214,6 +250,10 @@ fn load_old(
     tally: &mut Tally,
     filter: Option<&Filter>,
 ) -> Result<(), Fault> {
+    // These formats have no checksums.
+    if db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? != "ok" {
+        return Err(Fault::Contradiction);
+    }
     let mut loader = Loader::new(tally, filter);
     old::load(db, version == 1, &mut loader)?;
     let share = loader.writer.finish()?;

@@ -39,7 +39,7 @@ pub fn present(db: &Connection, mut time: Seconds) -> rusqlite::Result<Option<Se
     Ok(days.get(back).map(|day| day + back as Seconds * DAY))
 }
 
-fn oldest(db: &Connection) -> rusqlite::Result<Option<Seconds>> {
+pub fn oldest(db: &Connection) -> rusqlite::Result<Option<Seconds>> {
     db.query_row("SELECT min(start) FROM hits", [], |row| row.get(0))
 }
 

@@ -53,7 +53,7 @@ impl State {
         let state =
             State { db, path: Default::default(), name, version: VERSION, _locks: Vec::new() };
         state.transaction(|db| {
-            db.execute_batch(concat!(include_str!("schema.sql"), include_str!("requests.sql")))?;
+            db.execute_batch(include_str!("schema.sql"))?;
             Ok(known.iter().try_for_each(|log| logs::put(db, log).map(drop))?)
         })?;
         Ok(state)

@@ -1,3 +1,44 @@
+-- Every request, in blocks of one day. `block.rs` describes the data.
+CREATE TABLE requests (
+    id       INTEGER PRIMARY KEY,
+    start    INTEGER NOT NULL,  -- of the day
+    requests INTEGER NOT NULL,
+    crawlers TEXT NOT NULL,  -- the names that its rows refer to, with a space between them
+    checksum INTEGER NOT NULL,  -- here and in the next two tables, as `checksum.rs` says
+    data     BLOB NOT NULL
+);
+
+-- What was asked for. subject: 'form' (url is a target as requested), 'post' (url is a path that
+-- accepted a POST, with * for ids) or 'other' (any other request; url is empty).
+CREATE TABLE forms (
+    id      INTEGER PRIMARY KEY,
+    subject TEXT NOT NULL,
+    label   TEXT NOT NULL,  -- the site's name where the log has no host
+    host    TEXT NOT NULL,
+    scheme  TEXT NOT NULL,  -- 'http', 'https' or ''
+    url     TEXT NOT NULL,
+    last    INTEGER NOT NULL,  -- the start of the latest day that refers to it
+    checksum INTEGER NOT NULL,
+    UNIQUE (url, host, label, scheme, subject)
+);
+
+-- Referrers and Locations.
+CREATE TABLE links (
+    id   INTEGER PRIMARY KEY,
+    url  TEXT NOT NULL UNIQUE,
+    last INTEGER NOT NULL,
+    checksum INTEGER NOT NULL
+);
+
+-- The requests added up, for queries by hand. Keyed by time first, so that a night appends.
+CREATE TABLE hits (
+    start  INTEGER NOT NULL,  -- of the day
+    form   INTEGER NOT NULL,
+    status INTEGER NOT NULL,
+    hits   INTEGER NOT NULL,
+    PRIMARY KEY (start, form, status)
+) WITHOUT ROWID;
+
 CREATE TABLE meta (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL
@@ -19,10 +60,10 @@ CREATE TABLE logs (
     directives BLOB NOT NULL,
     seal       INTEGER,
     counted_from INTEGER,  -- its requests before this time have been deleted
-    opening    BLOB NOT NULL DEFAULT x'',  -- hashes of its first requests, without their clients
-    last_line  INTEGER NOT NULL DEFAULT 0,  -- a quick hash of it; 0 if unknown
-    targets    INTEGER NOT NULL DEFAULT 4,  -- how many different ones it has; 4 is "or more"
-    digest     BLOB NOT NULL DEFAULT x''  -- hashes of all its requests; empty if unknown
+    opening    BLOB NOT NULL,  -- hashes of its first requests, without their clients
+    last_line  INTEGER NOT NULL,  -- a quick hash of it; 0 if unknown
+    targets    INTEGER NOT NULL,  -- how many different ones it has; 4 is "or more"
+    digest     BLOB NOT NULL  -- hashes of all its requests; empty if unknown
 );
 
 -- Findings and damaged files that --new-only has printed, and when it last printed housekeeping.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Params, Statement};
 
+use super::checksum::checksum;
 use super::columns::{SCHEMES, SUBJECTS, name};
 use super::{Fault, block};
 use crate::agent::Crawler;
@@ -14,6 +15,9 @@ use crate::tally::{FormId, Lists, Marks, Origin, PARTITIONS, Piece, Row, Stream,
 
 /// The ids of this many links are remembered at a time.
 const MAX_REMEMBERED: usize = 1 << 19;
+/// For a form or a link that is already there.
+const OR_RENEW: &str = "ON CONFLICT DO UPDATE SET last = max(last, excluded.last),
+    checksum = checksum + max(0, excluded.last - last) RETURNING id, last, checksum";
 
 fn day(row: &Row) -> usize {
     (row.time / DAY as u32) as usize
@@ -42,9 +46,9 @@ fn by_day(db: &Connection, tally: &Tally) -> Result<Vec<Vec<Piece<Row>>>, Fault>
     let mut days =
         Lists::new(day(&Row { time: u32::MAX, ..Row::default() }) + 1, tally.piece_size());
     let mut add = db.prepare_cached(
-        "INSERT INTO forms VALUES (NULL, ?, ?, ?, ?, ?, ?)
-         ON CONFLICT DO UPDATE SET last = max(last, excluded.last) RETURNING id",
+        &format!("INSERT INTO forms VALUES (?, ?, ?, ?, ?, ?, ?, ?) {OR_RENEW}"),
     )?;
+    let mut next = next_id(db, "forms")?;
     for partition in 0..PARTITIONS {
         let mut lasts = vec![None; tally.form_count(partition)];
         tally.rows(partition, &Stream::ALL, |row| {
@@ -55,8 +59,11 @@ fn by_day(db: &Connection, tally: &Tally) -> Result<Vec<Vec<Piece<Row>>>, Fault>
             let Some(last) = lasts[form.head.id.ordinal()] else { continue };
             let Origin { label, host, https } = tally.origin(form.head.origin);
             let (subject, scheme) = (name(&SUBJECTS, form.head.subject()), name(&SCHEMES, *https));
-            let values = params![subject, label, host, scheme, form.url(), last as Seconds * DAY];
-            ids[form.head.id.ordinal()] = FormId(small(add.query_row(values, |row| row.get(0))?)?);
+            let (url, last) = (form.url(), last as Seconds * DAY);
+            let texts = [subject, url, label, host, scheme];
+            let sum = checksum(next, last, texts.map(str::as_bytes));
+            let values = (next, subject, label, host, scheme, url, last, sum);
+            ids[form.head.id.ordinal()] = FormId(add_named(&mut add, values, &texts, &mut next)?);
         }
         let mut done = Ok(());
         tally.rows(partition, &Stream::ALL, |row| {
@@ -73,7 +80,23 @@ fn by_day(db: &Connection, tally: &Tally) -> Result<Vec<Vec<Piece<Row>>>, Fault>
     Ok(days.finish(&tally.shelf)?)
 }
 
-fn small(id: i64) -> Result<u32, Fault> {
+fn next_id(db: &Connection, table: &str) -> rusqlite::Result<i64> {
+    db.query_row(&format!("SELECT coalesce(max(id), 0) + 1 FROM {table}"), [], |row| row.get(0))
+}
+
+/// Adds a form or a link with these `texts`, unless it is there, and returns its id.
+fn add_named(
+    add: &mut Statement,
+    values: impl Params,
+    texts: &[&str],
+    next: &mut i64,
+) -> Result<u32, Fault> {
+    let (id, last, sum): (i64, _, i64) = add.query_row(values, |row| row.try_into())?;
+    // A damaged index would lead to another URL's row.
+    if sum != checksum(id, last, texts.iter().map(|text| text.as_bytes())) {
+        return Err(Fault::Contradiction);
+    }
+    *next += i64::from(id == *next);
     let why = "the state has used up its ids; renew it with `slugwatch merge -o NEW OLD`";
     Ok(u32::try_from(id).map_err(|_| fail(why))?)
 }
@@ -88,15 +111,15 @@ fn add_block(
     if links.len() > MAX_REMEMBERED {
         links.clear();
     }
-    let mut add = db.prepare_cached(
-        "INSERT INTO links VALUES (NULL, ?, ?)
-         ON CONFLICT DO UPDATE SET last = max(last, excluded.last) RETURNING id",
-    )?;
+    let mut add = db.prepare_cached(&format!("INSERT INTO links VALUES (?, ?, ?, ?) {OR_RENEW}"))?;
+    let mut next = next_id(db, "links")?;
     let mut link = |text: TextId| match links.get(&text) {
         _ if text == TextId::NONE => Ok::<_, Fault>(0),
         Some(&id) => Ok(id),
         None => {
-            let id = small(add.query_row((tally.text(text)?, start), |row| row.get(0))?)?;
+            let url = tally.text(text)?;
+            let values = (next, &url, start, checksum(next, start, [url.as_bytes()]));
+            let id = add_named(&mut add, values, &[&url], &mut next)?;
             Ok(*links.entry(text).or_insert(id))
         }
     };
@@ -115,12 +138,10 @@ fn add_block(
     let requests: u64 = rows.iter().map(|row| row.hits_with(Marks::TOTAL)).sum();
     let crawlers = Vec::from_iter(crawlers.iter().map(|crawler| crawler.name())).join(" ");
     let data = block::pack(&rows).map_err(|error| fail(format!("cannot pack rows: {error}")))?;
-    db.prepare_cached("INSERT INTO requests VALUES (NULL, ?, ?, ?, ?)")?.execute((
-        start,
-        requests as i64,
-        crawlers,
-        data,
-    ))?;
+    let id = next_id(db, "requests")?;
+    let sum = checksum(id, start, [crawlers.as_bytes(), &data]);
+    let values = (id, start, requests as i64, crawlers, sum, data);
+    db.prepare_cached("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)")?.execute(values)?;
     Ok(add_hits(db, start, &rows)?)
 }
 

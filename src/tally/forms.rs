@@ -10,6 +10,7 @@ use super::shelf::Span;
 use super::writer::OriginId;
 use super::{PARTITIONS, Tally};
 use crate::error::Result;
+use crate::mask::without_secrets;
 use crate::normalize::{KeyRoom, Masking, Rules};
 use crate::simd;
 
@@ -146,8 +147,18 @@ pub fn path_in(target: &[u8]) -> &[u8] {
 }
 
 /// The URL that a requested target counts for: with no fragment, `*` for the values of dropped
-/// parameters, and for a static file no query unless `assets` are judged.
+/// parameters and for secrets, and for a static file no query unless `assets` are judged.
 pub fn spelling<'a>(
+    target: &'a [u8],
+    assets: bool,
+    rules: &Rules,
+    room: &'a mut Vec<u8>,
+) -> Cow<'a, [u8]> {
+    let url = without_dropped(target, assets, rules, room);
+    without_secrets(url).map_or(url.into(), Cow::from)
+}
+
+fn without_dropped<'a>(
     target: &'a [u8],
     assets: bool,
     rules: &Rules,

@@ -131,7 +131,7 @@ impl<'a> Lookup<'a> {
     fn new_form(&mut self, pending: &Pending, sent: &[u8]) -> Result<FormId> {
         let Pending { row, origin, subject, keys: [key, _], .. } = *pending;
         let is_down = Answers::of(row.status) == Answers::DOWN;
-        let url = spelling(sent, self.assets, self.rules, &mut self.room);
+        let url = &*spelling(sent, self.assets, self.rules, &mut self.room);
         if simd::equal(url, sent) {
             let id = self.writer.form(origin, subject, url, is_down)?;
             self.dictionary.insert(key, id.0);

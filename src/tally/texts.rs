@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::shelf::{Piece, Shelf, as_text};
 use crate::error::{Result, fail};
+use crate::mask::without_secrets;
 use crate::normalize::{Masking, Rules, escapes};
 use crate::simd;
 
@@ -102,12 +103,16 @@ impl TextsWriter {
     }
 }
 
-/// A referrer or a location as the tally keeps it: with no fragment, and `*` for dropped values.
+/// A referrer or a location as the tally keeps it: with no fragment, and `*` for dropped values
+/// and secrets.
 pub fn link_text<'a>(url: &'a [u8], rules: &Rules, room: &'a mut Vec<u8>) -> Cow<'a, str> {
     let mut url = url;
     if simd::find(*b"?;#", url).is_some() {
         rules.mask(&url[..simd::find([b'#'], url).unwrap_or(url.len())], Masking::All, room);
         url = room;
     }
-    str::from_utf8(url).map_or_else(|_| escapes::to_text(url).into(), Cow::from)
+    match without_secrets(url) {
+        Some(url) => escapes::to_text(&url).into(),
+        None => str::from_utf8(url).map_or_else(|_| escapes::to_text(url).into(), Cow::from),
+    }
 }

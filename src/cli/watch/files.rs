@@ -48,6 +48,10 @@ impl Files {
         inputs.iter().filter(has_changed).cloned().collect()
     }
 
+    pub fn has(&self, input: &Input) -> bool {
+        self.stamps.contains_key(&input.path)
+    }
+
     /// So that it is read again.
     pub fn forget(&mut self, input: &Input) {
         self.stamps.remove(&input.path);

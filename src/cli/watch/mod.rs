@@ -1,11 +1,12 @@
 //! `slugwatch watch`: the loop that reads, judges, delivers and stores.
 
 mod files;
+mod mirror;
 mod outbox;
 mod pipe;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime};
@@ -16,7 +17,7 @@ use slugwatch::internals::error::{About, Result, fail};
 use slugwatch::internals::model::{Seconds, Window};
 use slugwatch::internals::scan::Outcome;
 use slugwatch::internals::source::Input;
-use slugwatch::internals::state::{self, OpenError, State};
+use slugwatch::internals::state::{self, Access, Notes, OpenError, State};
 use slugwatch::internals::watch::Watcher;
 use slugwatch::internals::words::count;
 
@@ -24,6 +25,7 @@ use super::args::WatchArgs;
 use super::logs::now;
 use super::{Failure, Status, console};
 use files::Files;
+use mirror::Mirrors;
 use outbox::Outbox;
 use pipe::Pipe;
 
@@ -46,6 +48,9 @@ struct Watch<'a> {
     analyzer: &'a Analyzer,
     pipe: Option<Pipe>,
     files: Files,
+    /// Only with a state.
+    mirrors: Option<Mirrors>,
+    stand_ins: Files,
     follower: Follower,
     watcher: Watcher,
     outbox: Outbox,
@@ -105,16 +110,17 @@ pub fn run(args: WatchArgs) -> Result<Status, Failure> {
     let mut watch = Watch::start(&args, &analyzer)?;
     loop {
         let begun = Instant::now();
-        let inputs = watch.inputs()?;
+        let mut inputs = watch.inputs()?;
         let changed = watch.files.changed(&inputs);
         let pause = (begun.elapsed() * IDLE_FACTOR).clamp(POLL, MAX_POLL);
         let new = watch.read(changed)?;
+        inputs.extend(watch.read_departed(&inputs)?);
         if watch.pipe.as_ref().is_some_and(|pipe| pipe.has_ended) {
             return watch.finish(inputs, new);
         }
         let is_stopping = stop.load(Ordering::Relaxed);
         let has_alerted = watch.alert()?;
-        match watch.store(inputs, is_stopping || has_alerted) {
+        match watch.store(inputs, has_alerted, is_stopping) {
             // The disk that is too full for the state may be what breaks the site.
             Err(failure) if !is_stopping => {
                 watch.warn("store", &format!("{failure}; alerts go on"))
@@ -138,6 +144,19 @@ pub fn run(args: WatchArgs) -> Result<Status, Failure> {
     }
 }
 
+/// `None` if somebody is using the state, when what is new is left for a later turn.
+fn store_at_start(path: &Path, inputs: &[Input], analyzer: &Analyzer) -> Result<Option<Notes>, Failure> {
+    let memory = analyzer.memory();
+    if path.metadata().is_ok_and(|file| file.len() > 0) {
+        State::open(path, Access::Read, memory)?.check(memory)?;
+    }
+    // A state that has yet to be made cannot be done without.
+    match State::open_in_turn(path, !path.exists(), memory) {
+        Err(OpenError::Locked(_)) => Ok(None),
+        state => Ok(Some(analyzer.store(inputs.to_vec(), &state?, now())?)),
+    }
+}
+
 impl<'a> Watch<'a> {
     fn start(args: &'a WatchArgs, analyzer: &'a Analyzer) -> Result<Watch<'a>, Failure> {
         let ((paths, has_pipe), config) = (paths(args, analyzer)?, &analyzer.config);
@@ -150,15 +169,16 @@ impl<'a> Watch<'a> {
                 .into());
             }
         }
-        let saved = config.state.as_deref().map(|path| state::beside(path, ".watch"));
+        let saved = config.state.as_deref().map(|path| state::beside(path, state::OUTBOX));
         let outbox =
             Outbox::open(saved, args.delivery.courier(config)?, args.format, args.logs.as_typed())?;
         let (inputs, mut files) = (files::discover(&paths, analyzer), Files::default());
         files.changed(&inputs);
-        let state =
-            config.state.as_deref().map(|path| State::open_in_turn(path, true)).transpose()?;
-        let notes =
-            state.as_ref().map(|it| analyzer.store(inputs.clone(), it, now())).transpose()?;
+        let (mut state, mut notes) = (None, None);
+        if let Some(path) = &config.state {
+            notes = store_at_start(path, &inputs, analyzer)?;
+            state = Some(State::open(path, Access::Read, analyzer.memory())?);
+        }
         let (follower, stored) = analyzer.follow_from(state.as_ref())?;
         drop(state);
         let mut watch = Watch {
@@ -167,6 +187,8 @@ impl<'a> Watch<'a> {
             pipe: has_pipe.then(Pipe::open).transpose()?,
             last_request: files.last_change().unwrap_or(SystemTime::now()),
             files,
+            mirrors: config.state.is_some().then(Mirrors::default),
+            stand_ins: Files::default(),
             follower,
             watcher: Watcher::new(outbox.incidents()),
             outbox,
@@ -216,6 +238,10 @@ impl<'a> Watch<'a> {
     fn follow(&mut self, inputs: &[Input]) -> Result<Evidence> {
         let new = self.analyzer.follow(&self.follower, inputs.to_vec(), now())?;
         for (input, file) in inputs.iter().zip(&new.files) {
+            let mirrors = self.mirrors.as_mut().filter(|_| !input.is_piped());
+            if let Some(Err(error)) = mirrors.map(|mirrors| mirrors.note(input, file)) {
+                self.warn_of_mirror(&error);
+            }
             let looks = self.faults.remove(&file.path).unwrap_or(0) + 1;
             match file.problem() {
                 Some(problem) if looks >= LOOKS_AT_A_FAULT => self.warn(&problem, &problem),
@@ -248,6 +274,20 @@ impl<'a> Watch<'a> {
         Ok(Some(new))
     }
 
+    /// Reads on in the logs that rotation has taken out of sight, and returns their stand-ins.
+    fn read_departed(&mut self, inputs: &[Input]) -> Result<Vec<Input>> {
+        let Some(mirrors) = &mut self.mirrors else { return Ok(Vec::new()) };
+        let departed = mirrors.of_departed(inputs);
+        let departed = departed.inspect_err(|error| self.warn_of_mirror(error)).unwrap_or_default();
+        let changed = self.stand_ins.changed(&departed);
+        self.read(changed).map(|_| departed)
+    }
+
+    fn warn_of_mirror(&mut self, error: &std::io::Error) {
+        let warning = format!("cannot copy new lines to a temporary file: {error}; alerts go on");
+        self.warn("mirror", &warning);
+    }
+
     /// Returns whether there was a new one.
     fn alert(&mut self) -> Result<bool, Failure> {
         let idle = self.last_request.elapsed().unwrap_or_default().as_secs() as Seconds;
@@ -260,24 +300,31 @@ impl<'a> Watch<'a> {
         self.outbox.deliver().map(|()| has_news)
     }
 
-    /// What is not stored now is still in the logs, for the next time. A pipe's is not.
-    fn store(&mut self, inputs: Vec<Input>, is_urgent: bool) -> Result<(), Failure> {
-        let is_lost_soon = self.pipe.as_ref().is_some_and(|pipe| is_urgent || pipe.is_full());
+    /// What is not stored now is still in the logs or their mirrors, for the next time. A full
+    /// pipe's is not, and at the end there is no next time.
+    fn store(&mut self, inputs: Vec<Input>, has_alerted: bool, is_last: bool) -> Result<(), Failure> {
+        let cannot_wait = is_last || self.pipe.as_ref().is_some_and(Pipe::is_full);
         let is_due =
-            is_urgent || self.unstored >= MAX_UNSTORED || self.stored.0.elapsed() >= self.stored.1;
+            has_alerted || self.unstored >= MAX_UNSTORED || self.stored.0.elapsed() >= self.stored.1;
         let path = self.analyzer.config.state.as_deref();
-        if let Some(path) = path.filter(|_| (is_due || is_lost_soon) && self.unstored > 0) {
-            let state = match State::open_in_turn(path, is_lost_soon) {
-                Err(OpenError::Locked(_)) => return Ok(()),
-                state => state?,
-            };
-            self.unstored = 0;
-            self.stored = (Instant::now(), (2 * self.stored.1).min(*STORE_PAUSES.end()));
-            let notes = self.analyzer.store(inputs, &state, now())?;
-            drop(state);
-            notes.warnings.iter().for_each(|it| self.warn(it, it));
-            self.outbox.add(Vec::new(), &self.watcher.incidents);
+        let Some(path) = path.filter(|_| (is_due || cannot_wait) && self.unstored > 0) else {
+            return Ok(());
+        };
+        let is_lost_otherwise = self.pipe.is_some() || inputs.iter().any(|it| self.stand_ins.has(it));
+        let waits = cannot_wait && is_lost_otherwise;
+        let state = match State::open_in_turn(path, waits, self.analyzer.memory()) {
+            Err(OpenError::Locked(_)) => return Ok(()),
+            state => state?,
+        };
+        self.unstored = 0;
+        self.stored = (Instant::now(), (2 * self.stored.1).min(*STORE_PAUSES.end()));
+        let (notes, logs) = (self.analyzer.store(inputs, &state, now())?, state.logs()?);
+        drop(state);
+        if let Some(Err(error)) = self.mirrors.as_mut().map(|it| it.forget_stored(&logs)) {
+            self.warn_of_mirror(&error);
         }
+        notes.warnings.iter().for_each(|it| self.warn(it, it));
+        self.outbox.add(Vec::new(), &self.watcher.incidents);
         Ok(())
     }
 
@@ -291,7 +338,7 @@ impl<'a> Watch<'a> {
         let watcher = &mut self.watcher;
         let alerts = self.analyzer.judge(|options| watcher.last_alerts(options))?;
         self.outbox.add(alerts, &self.watcher.incidents);
-        self.outbox.finish().and(self.store(inputs, true))?;
+        self.outbox.finish().and(self.store(inputs, false, true))?;
         let errors = Vec::from_iter(files.iter().filter_map(|file| file.problem()));
         errors.iter().for_each(|error| console::complain("error", error));
         Ok(Status::of(!errors.is_empty(), false))

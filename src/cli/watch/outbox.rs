@@ -1,11 +1,13 @@
 //! Alerts until they are delivered, and the file that lets a new start go on where the last ended.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use slugwatch::internals::error::{About, Result, fail};
+use slugwatch::internals::replace::Replacement;
 use slugwatch::internals::report::{alert, json};
 use slugwatch::internals::watch::{Alert, Incidents};
 
@@ -92,8 +94,14 @@ impl Outbox {
 
     /// A full disk must not keep an alert from going out.
     fn save(&mut self) {
-        let write = |path| console::to_file(path, |out| json::write_line(&self.saved, out));
-        let error = self.path.as_deref().and_then(|path| write(path).err());
+        let write = |path: &Path| {
+            let (new, mut text) = (Replacement::begin_private(path)?, Vec::new());
+            json::write_line(&self.saved, &mut text)?;
+            new.file().write_all(&text).and_then(|()| new.commit())
+        };
+        let error = self.path.as_deref().and_then(|path| {
+            write(path).about(format_args!("cannot write {}", path.display())).err()
+        });
         if let Some(error) = error.as_ref().filter(|_| !self.is_unsaved) {
             console::complain("warning", &format!("{error}; a new start may repeat alerts"));
         }

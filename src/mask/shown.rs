@@ -1,25 +1,10 @@
 //! Hides what looks like a secret, and client addresses, in the reports that get mailed around.
 
+use super::codes::{is_secret, may_name_a_secret, names_a_secret};
+use super::stored::without_secrets;
 use crate::format::address;
 
 const MASK: &str = "***";
-/// Parts of the name of a parameter that holds a secret.
-const SECRET_PARTS: [&str; 12] = [
-    "token",
-    "secret",
-    "passw",
-    "signature",
-    "apikey",
-    "api_key",
-    "api-key",
-    "credential",
-    "session",
-    "nonce",
-    "jwt",
-    "email",
-];
-const SECRET_NAMES: &str =
-    "key pwd pass auth authorization sig otp hash hmac reset ticket access_key private_key";
 /// Parts of a path segment after which a code is a secret.
 const SECRET_FOLDERS: [&str; 13] = [
     "reset",
@@ -40,40 +25,9 @@ const SECRET_FOLDERS: [&str; 13] = [
 const FILES: [&str; 9] =
     [".css", ".js", ".png", ".jpg", ".jpeg", ".webp", ".gif", ".svg", ".woff2"];
 
-/// Whether this reads as a random code rather than as words.
-fn is_code(text: &str, min_length: usize) -> bool {
-    let class =
-        |byte: u8| u8::from(byte.is_ascii_digit()) + 2 * u8::from(byte.is_ascii_uppercase());
-    let switches = text
-        .as_bytes()
-        .windows(2)
-        .filter(|w| w.iter().all(u8::is_ascii_alphanumeric) && class(w[0]) != class(w[1]))
-        .count();
-    let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') && switches >= 3;
-    let has_digit = text.bytes().any(|byte| byte.is_ascii_digit());
-    text.len() >= min_length
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=+.~".contains(&byte))
-        && (is_hex || switches * if has_digit { 4 } else { 2 } >= text.len())
-}
-
-fn is_secret(text: &str, min_length: usize) -> bool {
-    let is_known = ["eyJ", "sk_live_", "sk_test_", "ghp_", "xoxb-", "AKIA", "AIza"]
-        .iter()
-        .any(|start| text.starts_with(start));
-    let is_mail = text.replace("%40", "@").split_once('@').is_some_and(|(name, host)| {
-        !name.is_empty()
-            && !host.starts_with(|c: char| c.is_ascii_digit())
-            && host.rsplit_once('.').is_some_and(|(_, top)| {
-                top.len() >= 2 && top.bytes().all(|b| b.is_ascii_alphabetic())
-            })
-    });
-    is_known && text.len() >= 16 || is_mail || is_code(text, min_length)
-}
-
 fn is_secret_param(name: &str, value: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    let is_named = SECRET_PARTS.iter().any(|part| name.contains(part))
-        || SECRET_NAMES.split(' ').any(|known| known == name);
+    let is_named = names_a_secret(&name) || may_name_a_secret(&name);
     !matches!(value, "" | "*")
         && (is_named
             || is_secret(
@@ -128,7 +82,10 @@ pub fn secrets(text: &str) -> String {
     for word in text.split_inclusive(' ') {
         let bare = word.trim_end_matches(' ');
         if bare.contains(['/', '=']) {
-            mask_word(bare, &mut out)
+            let mut masked = String::new();
+            mask_word(bare, &mut masked);
+            let safer = without_secrets(masked.as_bytes());
+            out.push_str(&safer.as_deref().map_or(masked.as_str().into(), String::from_utf8_lossy));
         } else {
             out.push_str(bare)
         }
@@ -170,7 +127,23 @@ pub fn sample(line: &str) -> String {
         ]);
         rest = after;
     }
-    secrets(&(out + rest))
+    without_credentials(&secrets(&(out + rest)))
+}
+
+/// Masks what follows words such as `Bearer` or `"password":`, and any long code.
+fn without_credentials(line: &str) -> String {
+    const MIN_CODE: usize = 20;
+    let ends_word = |c: char| " \t\"':,|[]{}\\".contains(c);
+    let (mut out, mut is_announced) = (String::new(), false);
+    for piece in line.split_inclusive(ends_word) {
+        let word = piece.trim_end_matches(ends_word);
+        let is_scheme = ["bearer", "basic", "cookie"].iter().any(|it| word.to_lowercase().ends_with(it));
+        let announces = is_scheme || !word.contains(['/', '=']) && names_a_secret(word);
+        let is_hidden = !word.is_empty() && !is_scheme && is_announced || is_secret(word, MIN_CODE);
+        out.extend([if is_hidden { MASK } else { word }, &piece[word.len()..]]);
+        is_announced = if word.is_empty() { is_announced } else { announces };
+    }
+    out
 }
 
 #[test]
@@ -192,6 +165,10 @@ fn secrets_are_hidden_and_slugs_are_not() {
     ] {
         assert_eq!(secrets(text), text);
     }
+    assert_eq!(
+        sample(r#"Authorization: Bearer abc {"password": "hunter2", "a": 1}"#),
+        r#"Authorization: Bearer *** {"password": "***", "a": 1}"#
+    );
     assert_eq!(
         sample("192.0.2.1 2001:db8::1 [25/Dec/2026:08:36:12] ip:192.0.2.9:80"),
         "[address] [address] [25/Dec/2026:08:36:12] ip[address]"
