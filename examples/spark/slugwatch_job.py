@@ -8,6 +8,7 @@ only the names that Spark accepts are merged, so a task that is retried never co
 """
 
 import argparse
+import shutil
 import subprocess
 import tempfile
 import uuid
@@ -23,6 +24,12 @@ MAX_FILES_PER_TASK = 200
 KEEP_ALL_DAYS = "100000"
 
 
+def shared(state: str, work: str) -> str:
+    """Lets those read a state who may read the work folder. Executors may run as other users."""
+    Path(state).chmod(Path(work).stat().st_mode & 0o644)
+    return state
+
+
 def read(command: list[str], work: str, paths: Iterable[str]) -> Iterator[str]:
     """Yields the state of these files, unless none of them is an access log."""
     files = list(paths)
@@ -32,7 +39,7 @@ def read(command: list[str], work: str, paths: Iterable[str]) -> Iterator[str]:
     options = ["--state", state, "--keep-days", KEEP_ALL_DAYS, "--format", "prometheus"]
     run = subprocess.run([*command, *options, *files], capture_output=True, text=True, check=False)
     if run.returncode == 0:
-        yield state
+        yield shared(state, work)
     elif not only_error_logs(run.stderr, len(files)):
         raise RuntimeError(f"slugwatch exited with {run.returncode}: {run.stderr}")
 
@@ -47,7 +54,7 @@ def merge(binary: str, work: str, one: str, other: str) -> str:
     """Fails if the two have read the same log, as `access.log.1` and its `.gz` are."""
     state = f"{work}/{uuid.uuid4()}.db"
     subprocess.run([binary, "merge", "-o", state, one, other], check=True)
-    return state
+    return shared(state, work)
 
 
 def main() -> None:
@@ -67,6 +74,8 @@ def main() -> None:
         SparkContext(appName="slugwatch") as spark,
         tempfile.TemporaryDirectory(dir=args.work.absolute()) as work,
     ):
+        # A temporary folder is its maker's alone.
+        shutil.copymode(args.work, work)
         tasks = max(2 * spark.defaultParallelism, len(files) // MAX_FILES_PER_TASK + 1)
         states = spark.parallelize(files, tasks).mapPartitions(partial(read, command, work))
         merged = states.treeReduce(partial(merge, args.binary, work), depth=3)

@@ -59,9 +59,16 @@ impl Ranges {
         self.0.iter().filter(|list| list.crawlers.is_none()).map(|list| &*list.path)
     }
 
-    /// Whether a list is known to be its operator's.
+    /// Whether a list is known to have all its addresses. An operator may publish several, so the
+    /// file has to be named for this very crawler.
     pub fn is_for(&self, crawler: Crawler) -> bool {
-        self.0.iter().any(|list| list.crawlers.as_ref().is_some_and(|own| own.contains(&crawler)))
+        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        self.0.iter().any(|list| {
+            let name = letters(&list.path.file_name().unwrap_or_default().to_string_lossy());
+            let name = name.replace("commoncrawlers", "googlebot");
+            list.crawlers.as_ref().is_some_and(|own| own.contains(&crawler))
+                && name.contains(&letters(crawler.name()))
+        })
     }
 
     pub fn verify(&self, crawler: Crawler, address: IpAddr) -> bool {

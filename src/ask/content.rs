@@ -1,8 +1,10 @@
 //! What is kept of a page's body: enough to compare it, and what it tells search engines.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
 
 use super::server::Response;
@@ -17,12 +19,15 @@ const MAX_SHELL_WORDS: usize = 100;
 const MAX_TITLE: usize = 300;
 /// Any other element ends the head.
 const IN_HEAD: &str = "html head title meta link script style base noscript template";
+const SEARCH_ENGINES: [&str; 3] = ["robots", "googlebot", "bingbot"];
 const NOT_FOUND: [&str; 5] = ["404", "error 404", "not found", "page not found", "file not found"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Content {
     pub title: String,
     canonicals: BTreeSet<String>,
+    /// What its relative URLs start from, if that is not its own.
+    pub base: String,
     pub is_noindex: bool,
     pub has_password_field: bool,
     has_scripts: bool,
@@ -48,10 +53,39 @@ pub fn words(text: &str) -> impl Iterator<Item = String> {
     words.filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
+/// In `otherbot: nofollow, noindex`, the name holds for all the rules after it.
 fn forbids_indexing(rules: &str) -> bool {
-    let rules = rules.to_ascii_lowercase();
-    let rules = rules.strip_prefix("googlebot:").unwrap_or(&rules);
-    rules.split(',').any(|rule| matches!(rule.trim(), "noindex" | "none"))
+    const WITH_A_VALUE: [&str; 4] =
+        ["max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"];
+    let mut is_meant = true;
+    rules.to_ascii_lowercase().split(',').any(|mut rule| {
+        if let Some((name, rest)) = rule.split_once(':').map(|(name, rest)| (name.trim(), rest))
+            && !WITH_A_VALUE.contains(&name)
+            && !name.contains(' ')
+        {
+            (is_meant, rule) = (SEARCH_ENGINES.contains(&name), rest);
+        }
+        is_meant && matches!(rule.trim(), "noindex" | "none")
+    })
+}
+
+/// The encoding in a `Content-Type`, or in the first `<meta>` that names one.
+fn charset_in(text: &str) -> Option<&'static Encoding> {
+    text.to_ascii_lowercase().split("charset").skip(1).find_map(|rest| {
+        let name = rest.trim_start().strip_prefix('=')?.trim_start_matches([' ', '"', '\'']);
+        Encoding::for_label(name.split([' ', '"', '\'', ';', '>', '/']).next()?.as_bytes())
+    })
+}
+
+fn text_of<'a>(body: &'a [u8], content_type: &str) -> Cow<'a, str> {
+    /// Browsers look this far for a `<meta>`.
+    const HEAD: usize = 4096;
+    let in_head = || charset_in(&String::from_utf8_lossy(&body[..body.len().min(HEAD)]));
+    let text = charset_in(content_type).or_else(in_head).unwrap_or(UTF_8).decode(body);
+    let (text, _, is_malformed) = text;
+    // Different pages must stay different, and this encoding has a character for every byte.
+    let is_illegible = is_malformed && text.matches(char::REPLACEMENT_CHARACTER).count() > 1;
+    if is_illegible { WINDOWS_1252.decode(body).0 } else { text }
 }
 
 /// In a header such as `<https://example.com/a>; rel="canonical", </b.css>; rel=preload`.
@@ -69,7 +103,7 @@ impl Content {
         };
         let kind = response.headers("content-type").next().unwrap_or("html").to_ascii_lowercase();
         content.sample = match kind.contains("html") || kind.starts_with("text/plain") {
-            true => content.read(&response.body).into_iter().take(SAMPLE).collect(),
+            true => content.read(text_of(&response.body, &kind).as_bytes()).into_iter().take(SAMPLE).collect(),
             false => vec![hash(&response.body)],
         };
         content
@@ -117,7 +151,8 @@ impl Content {
             "link" if is_in_head && has("rel", "canonical") => {
                 self.canonicals.insert(value("href"));
             }
-            "meta" if has("name", "robots") || has("name", "googlebot") => {
+            "base" if self.base.is_empty() => self.base = value("href"),
+            "meta" if SEARCH_ENGINES.iter().any(|name| has("name", name)) => {
                 self.is_noindex |= forbids_indexing(&value("content"))
             }
             "input" => self.has_password_field |= has("type", "password"),

@@ -28,7 +28,8 @@ impl Response {
         const CHALLENGES: [&str; 3] = ["cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated"];
         let is_challenge = CHALLENGES.iter().any(|name| self.headers(name).next().is_some());
         let login = matches!(self.status, 401 | 407).then_some(Unreached::Login);
-        is_challenge.then_some(Unreached::Challenge).or(login)
+        let no_origin = matches!(self.status, 520..=526).then_some(Unreached::NoOrigin(self.status));
+        is_challenge.then_some(Unreached::Challenge).or(login).or(no_origin)
     }
 
     pub fn headers<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
@@ -44,6 +45,8 @@ pub enum Unreached {
     Connection(String),
     Login,
     Challenge,
+    /// Cloudflare's status for a server that gave it no usable answer.
+    NoOrigin(u16),
     /// It kept answering with this status.
     Busy(u16),
     /// It wants a pause of so many seconds.
@@ -65,6 +68,7 @@ impl Unreached {
             Unreached::Connection(cause) => format!("the connection failed ({cause})"),
             Unreached::Login => "the server wants a login".into(),
             Unreached::Challenge => "a firewall or a bot challenge is in the way".into(),
+            Unreached::NoOrigin(status) => format!("Cloudflare got no answer from the server ({status})"),
             Unreached::Busy(status) => format!("the server kept answering {status}"),
             Unreached::Pause(seconds) => {
                 format!("the server answered that it needs a pause of {seconds} seconds")

@@ -83,7 +83,8 @@ impl Site<'_> {
     }
 
     pub fn canonical_of(&self, hop: &Hop) -> Option<Url> {
-        self.resolve(&hop.target, hop.reply.content.canonical()?)
+        let content = &hop.reply.content;
+        self.resolve(&hop.target, &content.base)?.join(content.canonical()?).ok()
     }
 
     /// The other path that a page names as its canonical. A staging site names the real host.

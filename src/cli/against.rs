@@ -19,7 +19,7 @@ use ureq::http::{HeaderMap, HeaderName, HeaderValue, header};
 use url::{Position, Url};
 
 use super::console::variable;
-use super::http::{Connection, Limits, Remote};
+use super::http::{Connection, Limits, Remote, certificates_in, system_certificates};
 use super::logs::Run;
 use super::{Failure, Status, console};
 
@@ -45,9 +45,9 @@ pub struct AgainstArgs {
     /// Send this too, such as 'Cookie: a=b'; repeatable; or set SLUGWATCH_HEADER, one a line
     #[arg(long, value_name = "HEADER", requires = "against")]
     header: Vec<String>,
-    /// Trust the certificates in this PEM file, in place of the public ones
-    #[arg(long, value_name = "FILE", requires = "against")]
-    ca: Option<PathBuf>,
+    /// Trust the certificates in this PEM file, for the site or a webhook
+    #[arg(long, value_name = "FILE")]
+    pub ca: Option<PathBuf>,
     /// Connect there, and still send the URL's host name
     #[arg(long, value_name = "HOST[:PORT]", requires = "against")]
     connect_to: Option<String>,
@@ -125,9 +125,10 @@ impl AgainstArgs {
             requests: self.max_requests.or(own.max_requests).map_or(MAX_REQUESTS, u64::from),
             time: duration(self.max_time.or(own.max_time).unwrap_or(MAX_TIME)),
         };
+        let ca = self.ca.as_deref().or(own.ca.as_deref());
         let connection = Connection {
             address: address.as_str().parse().map_err(|_| fail("--against: it is no valid URL"))?,
-            ca: self.ca.as_deref().or(own.ca.as_deref()),
+            trusted: ca.map_or_else(|| Ok(system_certificates()), certificates_in)?,
             timeout: duration(self.timeout.or(own.timeout).unwrap_or(TIMEOUT)),
             at_once: at_once as usize,
         };

@@ -339,6 +339,9 @@ pub struct WatchArgs {
     /// With json, each alert is one line
     #[arg(long, default_value = "text")]
     pub format: TextOrJson,
+    /// Trust the certificates in this PEM file too, for the webhook
+    #[arg(long, value_name = "FILE")]
+    pub ca: Option<PathBuf>,
     #[command(flatten)]
     pub logs: LogArgs,
     #[command(flatten)]

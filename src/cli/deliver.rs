@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{Seek, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,7 @@ use url::Url;
 
 use super::against::web_address;
 use super::console::variable;
-use super::http::{Connection, cause, retry_after};
+use super::http::{Connection, cause, certificates_in, retry_after, system_certificates};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const EXEC_TIMEOUT: Duration = Duration::from_secs(30);
@@ -26,7 +27,7 @@ const MAX_PAUSE: Duration = Duration::from_secs(60);
 #[derive(Args, Default)]
 #[command(about = None, long_about = None, next_help_heading = "Where news goes")]
 pub struct DeliveryArgs {
-    /// Post news there too: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK
+    /// Post news there too: Slack, Mattermost, Discord, Google Chat or any JSON; or set SLUGWATCH_WEBHOOK
     #[arg(long, value_name = "URL")]
     pub webhook: Option<String>,
     /// Run this shell command too, with the news on its standard input
@@ -67,7 +68,8 @@ pub struct Courier {
 }
 
 impl DeliveryArgs {
-    pub fn courier(&self, config: &Config) -> Result<Courier> {
+    /// `ca` is that of the command line.
+    pub fn courier(&self, config: &Config, ca: Option<&Path>) -> Result<Courier> {
         if config.webhook.lines().nth(1).is_some() {
             return Err(fail("`webhook` in the config is one URL; for more, use `exec`"));
         }
@@ -81,7 +83,10 @@ impl DeliveryArgs {
             }
             let address =
                 url.as_str().parse().map_err(|_| fail("--webhook: it is no valid URL"))?;
-            Ok((url, Connection { address, ca: None, timeout: TIMEOUT, at_once: 0 }.agent()?))
+            // The file may be meant for a staging site, so it does not replace the system's.
+            let own = ca.or(config.against.ca.as_deref()).map(certificates_in).transpose()?;
+            let trusted = [own.unwrap_or_default(), system_certificates()].concat();
+            Ok((url, Connection { address, trusted, timeout: TIMEOUT, at_once: 0 }.agent()?))
         };
         let webhook: Result<_> = url.map(connect).transpose();
         Ok(Courier { webhook: webhook?, exec: self.exec.clone().or(config.exec.clone()) })
@@ -131,14 +136,28 @@ fn post(url: &Url, agent: &ureq::Agent, message: &Message) -> Result<(), Undeliv
     Err(Undelivered { cause: format!("--webhook: {cause}"), pause: pause.unwrap_or_default() })
 }
 
+#[cfg(not(windows))]
+fn in_shell(command: &str) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", command]);
+    shell
+}
+
+/// cmd.exe does not undo Rust's quoting. With `/S` it takes off only the outer quotes.
+#[cfg(windows)]
+fn in_shell(command: &str) -> Command {
+    let mut shell = Command::new("cmd");
+    std::os::windows::process::CommandExt::raw_arg(&mut shell, format!("/S /C \"{command}\""));
+    shell
+}
+
 fn run(command: &str, input: &[u8]) -> Result<()> {
     // From a file, so that a command which reads nothing cannot block the writing.
     let start = || {
         let mut file = tempfile::tempfile()?;
         file.write_all(input).and_then(|()| file.rewind())?;
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("/bin/sh", "-c") };
         let output = Stdio::from(std::io::stderr());
-        Command::new(shell).args([flag, command]).stdin(file).stdout(output).spawn()
+        in_shell(command).stdin(file).stdout(output).spawn()
     };
     let (mut child, begun) = (start().about("--exec")?, Instant::now());
     while begun.elapsed() < EXEC_TIMEOUT {

@@ -121,7 +121,7 @@ pub fn verify(args: VerifyArgs) -> Result<Status, Failure> {
             .as_bytes(),
         ),
     })?;
-    Ok(Status::of(is_incomplete, result.rows.iter().any(|row| row.failed)))
+    Ok(Status::of(is_incomplete, result.fails()))
 }
 
 /// The site's own names: those of the old URLs, or else the one that all new URLs have.

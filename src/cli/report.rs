@@ -71,7 +71,8 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
             fail("--webhook and --exec deliver news, so they need --new-only or watch").into()
         );
     }
-    let courier = args.new_only.then(|| args.delivery.courier(&analyzer.config)).transpose()?;
+    let courier = || args.delivery.courier(&analyzer.config, args.against.ca.as_deref());
+    let courier = args.new_only.then(courier).transpose()?;
     let courier = courier.filter(|courier| !courier.channels().is_empty());
     args.output.iter().try_for_each(|path| args.logs.protect(path, &[], &analyzer))?;
     // Gauges describe the whole, and tell nobody of a finding.
@@ -105,8 +106,13 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
         inputs: &args.logs.as_typed(),
         rules: &run.analyzer.rules,
     };
+    let hosts = run.analyzer.filter.sites.join(",");
+    let name = site.or(Some(&*hosts).filter(|hosts| !hosts.is_empty()));
     for (path, format) in &outputs.files {
-        console::to_file(path, |out| run.report.write(*format, &style, out))?;
+        // Two sites' gauges would clash without a name, and their files have one each.
+        let stem = path.file_stem().and_then(|stem| stem.to_str());
+        let site = name.or(stem).filter(|_| *format == Format::Prometheus);
+        console::to_file(path, |out| run.report.write(*format, &Style { site, ..style }, out))?;
     }
     let style = Style { terminal: console::terminal(), ..style };
     let kinds = if args.fail_on.is_empty() { &config.fail_on } else { &args.fail_on };
@@ -114,11 +120,12 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
     let errors = Vec::from_iter(run.report.errors().chain(stale.clone()));
     let line = site.map(|_| Line::of(&run.report, errors));
     let news = match &run.state {
-        Some(state) if tells => Some(news::keep(&mut run.report, state)?),
+        Some(state) if tells => Some(news::keep(&mut run.report, state, rows)?),
         _ => None,
     };
     let printed = outputs.stdout.filter(|_| news.as_ref().is_none_or(|it| !it.fixes.is_empty()));
     complain(&run, args, printed, stale.as_deref());
+    let site = if printed == Some(Format::Prometheus) { name } else { site };
     let style = Style { is_news: news.is_some(), site, ..style };
     if let Some(format) = printed {
         console::to_stdout(|out| run.report.write(format, &style, out))?;

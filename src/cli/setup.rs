@@ -86,9 +86,10 @@ fn unit(paths: &[String; 4], has_sites: bool) -> String {
         false => ("", format!("--state {state} {}", log_folder())),
     };
     format!(
-        "{note}[Unit]\nDescription=Alert when pages of the site break\nAfter=network-online.target\n\n\
+        "{note}[Unit]\nDescription=Alert when pages of the site break\n\
+         Wants=network-online.target\nAfter=network-online.target\n\n\
          [Service]\nExecStart={program} watch --config {config} {logs}\n\
-         {user}Restart=on-failure\nRestartSec=30\nNoNewPrivileges=yes\nNice=10\n\n\
+         {user}Restart=on-failure\nRestartSec=30\nNice=10\n\n\
          [Install]\nWantedBy=multi-user.target"
     )
 }

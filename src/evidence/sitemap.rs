@@ -60,6 +60,10 @@ fn part<'a>(text: &'a str, range: &Range<u32>) -> &'a str {
     &text[range.start as usize..range.end as usize]
 }
 
+fn is_local(host: &str) -> bool {
+    matches!(host, "localhost" | "127.0.0.1" | "0.0.0.0" | "[::1]") || host.ends_with(".localhost")
+}
+
 impl Sitemap {
     pub fn read(paths: &[PathBuf], rules: &Rules, memory: usize) -> Result<Sitemap> {
         let limit = ((memory as f64 * MAX_SHARE) as usize).clamp(SIZES.start, SIZES.end);
@@ -67,7 +71,9 @@ impl Sitemap {
         read_sitemaps(paths, |url| {
             if sitemap.size() <= limit {
                 let Address { host, https, target } = Address::parse(url.as_bytes());
-                let origin = *origins.entry((host, https)).or_insert_with_key(|(host, https)| {
+                // A site that was built on its author's machine has the right paths all the same.
+                let origin = if is_local(&host) { Default::default() } else { (host, https) };
+                let origin = *origins.entry(origin).or_insert_with_key(|(host, https)| {
                     sitemap.origins.push((rules.site(host).to_owned(), host.clone(), *https));
                     sitemap.origins.len() as u32 - 1
                 });

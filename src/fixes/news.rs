@@ -31,6 +31,8 @@ pub type Told = HashMap<String, u64>;
 pub struct News {
     /// Each with only what is new in it. What has just broken comes first.
     pub fixes: Vec<Fix>,
+    /// How many more there are.
+    pub waiting: usize,
     /// What to remember once they have been written out.
     pub marks: Vec<(String, u64)>,
     /// What was told and is over. It will be news again should it return.
@@ -90,7 +92,8 @@ fn urgency(fix: &Fix, parts: &[&Weight], told: &Told, now: Seconds) -> Option<Ur
 }
 
 impl News {
-    pub fn of(advice: &Advice, findings: &Findings, told: &Told) -> News {
+    /// Fixes beyond the first `most` stay untold, for the next night.
+    pub fn of(advice: &Advice, findings: &Findings, told: &Told, most: usize) -> News {
         let weights = findings.weights();
         let by_id: HashMap<&str, &Weight> = weights.iter().map(|it| (it.id, it)).collect();
         let now = findings.input.last.map_or(0, |time| time.0);
@@ -108,19 +111,21 @@ impl News {
         let weekly = Vec::from_iter(with(Urgency::Weekly).filter(|_| is_due));
 
         let is_new = |id: &str| by_id.get(id).is_some_and(|it| change(it, told) != Change::None);
-        let fixes = with(Urgency::Tonight).chain(weekly.iter().copied());
-        let fixes = Vec::from_iter(fixes.map(|(fix, _)| fix.narrowed(is_new)));
+        let mut all = with(Urgency::Tonight).chain(weekly.iter().copied());
+        let fixes = Vec::from_iter(all.by_ref().take(most).map(|(fix, _)| fix.narrowed(is_new)));
+        let waiting = all.count();
+        let tells_housekeeping = !weekly.is_empty() && waiting == 0;
         let mut marks =
-            Vec::from_iter((!weekly.is_empty()).then(|| (HOUSEKEEPING.to_owned(), now as u64)));
+            Vec::from_iter(tells_housekeeping.then(|| (HOUSEKEEPING.to_owned(), now as u64)));
         for finding in fixes.iter().flat_map(|fix| &fix.findings).map(|id| by_id[&**id]) {
             marks.push((finding.id.to_owned(), finding.severity));
             marks.extend(finding.has_successor.then(|| ([finding.id, SUCCESSOR].concat(), 0)));
         }
         let is_over = |id: &&String| match &***id {
-            HOUSEKEEPING => !weekly.is_empty(),
+            HOUSEKEEPING => tells_housekeeping,
             id => !id.starts_with(FILE) && !by_id.contains_key(id.trim_end_matches(SUCCESSOR)),
         };
-        News { fixes, marks, mended: told.keys().filter(is_over).cloned().collect() }
+        News { fixes, waiting, marks, mended: told.keys().filter(is_over).cloned().collect() }
     }
 
     /// Takes the marks of tonight's damaged files. Returns those that were told before.

@@ -11,6 +11,7 @@ use crate::evidence::audience::Audience;
 use crate::evidence::history::State;
 use crate::findings::{Broken, Checks, Findings};
 use crate::model::{Answer, DAY, day};
+use crate::rules::GONE;
 use crate::tally::{Cell, Links};
 
 /// The whole days that are compared: those before a page broke, and the latest.
@@ -85,7 +86,7 @@ fn landings(findings: &Findings, scope: &Scope) -> Result<Landings> {
             };
             let before = a_day(whole_days.start.max(broke - DAYS_BEFORE)..broke);
             let after = a_day((broke + 1).max(whole_days.end - DAYS_AFTER)..whole_days.end);
-            Some((before.zip(after), with(Answer::Gone).map(landed).sum::<u64>()))
+            Some((before.zip(after), with(Answer::Gone).filter(|cell| cell.status != GONE).map(landed).sum::<u64>()))
         })?;
     let pages = Vec::from_iter(pages.into_iter().flatten());
     let rates = || pages.iter().filter_map(|page| page.0);

@@ -35,6 +35,8 @@ It takes effect at once: test the home page and an old URL with `curl -I`.",
 const PREAMBLE: &str = "RewriteEngine on\n";
 /// Rules run again after an internal rewrite, as for an error page.
 const NOT_INTERNAL: &str = "RewriteCond %{ENV:REDIRECT_STATUS} ^$";
+/// A redirect would lose what a form has posted.
+const IS_READ: &str = "RewriteCond %{REQUEST_METHOD} ^(GET|HEAD)$";
 /// Apache reads no longer line from an .htaccess file.
 const MAX_LINE: usize = 8000;
 const TEMPORARY: u16 = 302;
@@ -66,11 +68,12 @@ fn print(rule: &Rule) -> Lines {
         }
         Source::Path(from) => vec![
             NOT_INTERNAL.to_owned(),
+            IS_READ.to_owned(),
             format!("RewriteRule ^/?{}\\z {action}", regex::literal(&from.as_bytes()[1..])),
         ],
         Source::Raw(from) => on_request(regex::as_sent(from) + "[?\\x20]", &action),
         Source::Exact(from) => {
-            let [tagged, plain] = regex::with_query(from, regex::as_sent);
+            let [tagged, plain] = regex::with_query(from);
             let joint = if query.is_empty() { '?' } else { '&' };
             let to = format!("{}{}{joint}%2{}", literal(path), literal(query), literal(fragment));
             [on_request(plain + "\\x20", &action), on_request(tagged + "\\x20", &act(to, ""))]
@@ -117,8 +120,8 @@ fn of_rewrite(conditions: &[&str], regex: &str, to: &str, flags: &str) -> Option
     // An escaped `%` is hidden while the groups are looked for.
     let to = if status == GONE { "" } else { to }.replace(r"\%", "\0").replace(r"\$", "%24");
     let to = without(&to, &["?%2", "&%2"]);
-    let conditions = conditions.iter().filter(|line| **line != NOT_INTERNAL).map(|it| words(it));
-    let conditions = Vec::from_iter(conditions);
+    let conditions = conditions.iter().filter(|line| ![NOT_INTERNAL, IS_READ].contains(line));
+    let conditions = Vec::from_iter(conditions.map(|it| words(it)));
     let first = conditions.first().map(|it| Vec::from_iter(it.iter().map(|word| &**word)));
     let rule = match first.as_deref() {
         None => {

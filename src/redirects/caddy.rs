@@ -46,10 +46,12 @@ fn print(rule: &Rule) -> Lines {
         format!("expression `{IS_READ} && {{http.request.orig_uri}}.matches(r\"^{regex}\")`")
     };
     let matcher = match &rule.source {
-        Source::Path(from) => format!("path_regexp \"^{}$\"", literal_regex(from)),
+        Source::Path(from) => {
+            format!("expression `{IS_READ} && path_regexp(r\"^{}$\")`", literal_regex(from))
+        }
         Source::Raw(from) => as_sent(regex::as_sent(from) + "([?]|$)"),
         Source::Exact(from) => {
-            as_sent(format!("({})$", regex::with_query(from, regex::as_sent).join("|")))
+            as_sent(format!("({})$", regex::with_query(from).join("|")))
         }
         Source::Pattern(pattern) => as_sent(pattern.regex(regex::as_sent) + "([?]|$)"),
         Source::Host(host) => format!(
@@ -120,6 +122,9 @@ fn rule_of(words: &[String], line: &str, to: &str) -> Option<Rule> {
             let path = regex.strip_prefix('^')?.strip_suffix('$')?;
             let group = |number| format!("{{re.{}.{number}}}", &name[1..]);
             regex::read(path, Against::Decoded)?.rule(to, group)
+        }
+        _ if let Some(path) = between(line, "path_regexp(r\"^", "$\")`") => {
+            regex::read(path, Against::Decoded)?.rule(to, |_| "\0".into())
         }
         _ if let Some(host) = between(line, "host}.matches(r\"(?i)^", "$\")`") => {
             of_host(&regex::read(host, Against::Sent)?.from)

@@ -22,7 +22,8 @@ Try it on a staging site, and test an old URL with curl -I.",
   </rewriteMaps>
   <rules>
     <rule name=\"slugwatch map\" stopProcessing=\"true\"><match url=\".*\" ignoreCase=\"false\" />\
-<conditions><add input=\"{slugwatch:{PATH_INFO}}\" pattern=\"(.+)\" ignoreCase=\"false\" />\
+<conditions><add input=\"{REQUEST_METHOD}\" pattern=\"^(GET|HEAD)$\" />\
+<add input=\"{slugwatch:{PATH_INFO}}\" pattern=\"(.+)\" ignoreCase=\"false\" />\
 </conditions><action type=\"Redirect\" url=\"{C:1}\" redirectType=\"Permanent\" \
 appendQueryString=\"true\" /></rule>
   </rules>
@@ -99,7 +100,7 @@ fn print(rule: &Rule) -> Lines {
             vec![own_rule(format!("^{}(\\?|$)", regex::as_sent(&rule.from)), &rule.to, true)]
         }
         Source::Exact(from) => {
-            let [tagged, plain] = regex::with_query(from, regex::as_sent);
+            let [tagged, plain] = regex::with_query(from);
             let with_tags =
                 format!("{}{}{{C:1}}", rule.to, if rule.to.contains('?') { '&' } else { '?' });
             vec![

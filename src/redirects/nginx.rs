@@ -1,8 +1,9 @@
-//! Rules for nginx. Exact locations, because `map` ignores case and needs tuning past a few keys.
+//! Rules for nginx. Each is an `if` at server level.
 //!
-//! All else is an `if` at server level. A regex location would take a request from the site's own
-//! locations even where it does not redirect it.
+//! A location would take a request from the site's own locations even where it does not redirect
+//! it, as with a POST. A `map` ignores case, and needs tuning past a few keys.
 
+use super::file::append;
 use super::syntax::{Lines, Statement, Syntax, without, without_ending, words};
 use crate::normalize::{Rules, escapes};
 use crate::rules::regex::{self, Against};
@@ -16,6 +17,7 @@ its other locations:
     include /etc/nginx/redirects.conf;
 Test it with `nginx -t`, reload, and check an old URL with `curl -I`.
 Behind a proxy, set `absolute_redirect off;` too.",
+    preamble: PREAMBLE,
     print,
     read,
     keywords: &["return 30", "rewrite "],
@@ -23,6 +25,10 @@ Behind a proxy, set `absolute_redirect off;` too.",
     ..Syntax::PLAIN
 };
 
+/// Only a GET or a HEAD has a path that a rule can match, so that no form's POST is lost.
+const PREAMBLE: &str = "\
+set $slugwatch_path \"\"; if ($request ~ \"^(GET|HEAD) \") { set $slugwatch_path $uri; }
+";
 /// nginx refuses a longer token.
 const MAX_TOKEN: usize = 4000;
 /// An `if` can test one variable, and cannot hold another `if`. This carries the second test.
@@ -42,24 +48,16 @@ fn print(rule: &Rule) -> Lines {
     };
     let quoted = |path: &str| format!("\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\""));
     let lines = match (&rule.source, query.is_empty()) {
-        // A location would come after the pattern.
-        (Source::Path(from), is_bare) if rule.is_exception => {
+        (Source::Path(from), is_bare) => {
             let test = match from.contains('$') {
-                true => format!("if ($uri ~ \"^{}\\z\")", regex::literal(from.as_bytes())),
-                false => format!("if ($uri = {})", quoted(from)),
+                true => format!("if ($slugwatch_path ~ \"^{}\\z\")", regex::literal(from.as_bytes())),
+                false => format!("if ($slugwatch_path = {})", quoted(from)),
             };
             let joint = format!("{CLEAR} if ($args) {{ set $slugwatch \"&\"; }}");
             vec![match is_bare {
                 true => format!("{test} {{ {} }}", answer("$is_args$args")),
                 false => format!("{joint} {test} {{ {} }}", answer("$slugwatch$args")),
             }]
-        }
-        (Source::Path(from), true) => {
-            vec![format!("location = {} {{ {} }}", quoted(from), answer("$is_args$args"))]
-        }
-        (Source::Path(from), false) => {
-            let (with_args, plain) = (answer("&$args"), answer(""));
-            vec![format!("location = {} {{ if ($args) {{ {with_args} }} {plain} }}", quoted(from))]
         }
         (Source::Raw(from), true) => {
             vec![on_request(regex::as_sent(from) + "[? ]", "$is_args$args")]
@@ -69,7 +67,7 @@ fn print(rule: &Rule) -> Lines {
             on_request(regex::as_sent(from) + "[?]", "&$args"),
         ],
         (Source::Exact(from), is_bare) => {
-            let [tagged, plain] = regex::with_query(from, regex::as_sent);
+            let [tagged, plain] = regex::with_query(from);
             vec![
                 on_request(plain + " ", ""),
                 on_request(tagged + " ", if is_bare { "?$2" } else { "&$2" }),
@@ -114,6 +112,8 @@ fn read(lines: &[&str], _: &Rules) -> Option<Statement> {
 }
 
 fn rule_of(words: &[&str]) -> Option<Rule> {
+    /// What the decoded path is tested by, in our lines and in the owner's.
+    const PATHS: [&str; 3] = ["($slugwatch_path", "($uri", "location"];
     let after = |start: &[&str]| {
         let at = words.windows(start.len()).rposition(|it| it == start)?;
         Some(&words[at + start.len()..])
@@ -132,7 +132,7 @@ fn rule_of(words: &[&str]) -> Option<Rule> {
         let to = to.split_once("://")?.1.trim_end_matches("$request_uri");
         let host = host.trim_end_matches(')');
         Rule::new(host, to, Source::Host(host.to_owned()))
-    } else if let Some([path, ..]) = after(&["location", "="]).or(after(&["($uri", "="])) {
+    } else if let Some([path, ..]) = PATHS.iter().find_map(|it| after(&[it, "="])) {
         let from = regex::read(&regex::literal(path.as_bytes()), Against::Decoded)?.from;
         let mut rule = Rule::new(&from, &to, Source::Path((*path).to_owned()));
         // The owner serves it in some way of their own.
@@ -145,21 +145,19 @@ fn rule_of(words: &[&str]) -> Option<Rule> {
         let path = without_ending(regex.split_once("HEAD) ")?.1, &["[? ]", "[?]", " "])?;
         regex::read(path, Against::Sent)?.rule(&to, group)?
     } else {
-        let regex = after(&["($uri", "~"]).or(after(&["location", "~"]))?.first()?;
+        let regex = PATHS.iter().find_map(|it| after(&[it, "~"]))?.first()?;
         let path = without_ending(regex.strip_prefix('^')?, &[r"\z", "$"])?;
         regex::read(path, Against::Decoded)?.rule(&to, group)?
     };
     Some(Rule { status: status?, ..rule })
 }
 
-/// Takes patterns out of the locations that earlier versions put them in, and says how many were active.
-pub fn mend(file: &str) -> (String, usize) {
-    let freed = |line: &str| {
-        let (lead, rest) = line.split_once("location ~ \"^")?;
-        let (test, end) = rest.split_once("$\" { ")?.1.rsplit_once(" } }")?;
-        test.starts_with("if ($request ~ ").then(|| format!("{lead}{test} }}{end}"))
-    };
-    let lines = || file.split_inclusive('\n');
-    let active = lines().filter(|line| !line.trim_start().starts_with('#')).filter_map(freed);
-    (lines().map(|line| freed(line).unwrap_or_else(|| line.to_owned())).collect(), active.count())
+/// The file with the line that its rules depend on, after the comment at its top.
+pub fn with_preamble(file: &str) -> String {
+    if file.lines().any(|line| line.trim() == PREAMBLE.trim()) {
+        return file.to_owned();
+    }
+    let comment = file.split_inclusive('\n').take_while(|line| line.starts_with('#'));
+    let (head, rest) = file.split_at(comment.map(str::len).sum());
+    append(head, PREAMBLE) + rest
 }

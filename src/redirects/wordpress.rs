@@ -6,6 +6,7 @@
 use super::syntax::{Lines, Statement, Syntax};
 use super::tables::line;
 use crate::normalize::Rules;
+use crate::normalize::parts::split_query;
 use crate::rules::{GONE, Habits, Rule, Source, regex};
 use crate::site::parse_mapping;
 use crate::words::count;
@@ -38,7 +39,10 @@ fn print(rule: &Rule) -> Lines {
             vec![(from + ANY_QUERY, format!("{to}${}", pattern.names().count() + 1))]
         }
         (Source::Exact(from), is_bare) => {
-            let [tagged, plain] = regex::with_query(from, regex::decoded);
+            // The plugin matches the decoded URL, and then replaces in one whose query is not.
+            let (path, query) = split_query(from);
+            let query = regex::decoded_or_sent(query.unwrap_or_default());
+            let [tagged, plain] = regex::with_tags(&regex::decoded(path), &query);
             vec![(plain, to("")), (tagged, to(if is_bare { "?$1" } else { "&$1" }))]
         }
         (_, true) => vec![(regex::decoded(&rule.from) + ANY_QUERY, to("$1"))],

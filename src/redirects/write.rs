@@ -24,10 +24,10 @@ pub fn write(plan: &Plan, server: Server, old: Option<&str>, urls: &Rules) -> Re
         return write_table(plan, old, urls);
     }
     let syntax = server.syntax();
-    let (start, mended) = match old {
-        Some(old) if server == Server::Nginx => nginx::mend(old),
-        Some(old) => (old.to_owned(), 0),
-        None => (syntax.header.lines().map(|line| syntax.note(line)).collect(), 0),
+    let start = match old {
+        Some(old) if server == Server::Nginx => nginx::with_preamble(old),
+        Some(old) => old.to_owned(),
+        None => syntax.header.lines().map(|line| syntax.note(line)).collect(),
     };
     let read = |text: &str| File::read(text, syntax, urls).ok_or_else(for_another_server);
     let file =
@@ -48,7 +48,7 @@ pub fn write(plan: &Plan, server: Server, old: Option<&str>, urls: &Rules) -> Re
     let active = rules.iter().filter(|rule| rule.is_active() && rule.covered_by.is_none()).count();
     warnings.extend(syntax.limit().filter(|(most, _)| active > *most).map(|it| it.1));
     warnings.extend((syntax.warnings)(&rules, &text));
-    warnings.extend(about_file(mended, shadowed.len(), file.unread_redirects()));
+    warnings.extend(about_file(shadowed.len(), file.unread_redirects()));
     if syntax.comment.is_none() {
         let guesses = rules.iter().filter(|it| !it.is_active() && it.is_offered()).count();
         let advice = "left out as not sure; review them with --server csv";
@@ -189,14 +189,8 @@ fn of(amount: usize, noun: &str, text: &str) -> Option<String> {
     (amount > 0).then(|| format!("{} {text}", count(amount, noun)))
 }
 
-fn about_file(mended: usize, shadowed: usize, unread: usize) -> impl Iterator<Item = String> {
+fn about_file(shadowed: usize, unread: usize) -> impl Iterator<Item = String> {
     let warnings = [
-        of(
-            mended,
-            "pattern",
-            "that could make nginx serve source code and denied files; reload nginx now",
-        )
-        .map(|text| format!("mended {text}")),
         of(
             shadowed,
             "rule",

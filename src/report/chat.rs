@@ -8,6 +8,7 @@ use crate::safe;
 pub enum Chat {
     Slack,
     Discord,
+    Google,
     /// Mattermost, which ignores the fields that it does not know, and any program.
     Other,
 }
@@ -15,9 +16,14 @@ pub enum Chat {
 impl Chat {
     /// By the path, which a relay in front of the service keeps.
     pub fn at(path: &str) -> Chat {
-        match path {
-            _ if path.starts_with("/api/") && path.contains("/webhooks/") => Chat::Discord,
-            _ if path.starts_with("/services/T") => Chat::Slack,
+        /// Other services have `/api/…/webhooks/` too, but not with a number as long as Discord's.
+        const DISCORD_DIGITS: usize = 17;
+        let is_discord_id =
+            |id: &str| id.len() >= DISCORD_DIGITS && id.bytes().all(|byte| byte.is_ascii_digit());
+        match Vec::from_iter(path.split('/').filter(|segment| !segment.is_empty()))[..] {
+            ["api", .., "webhooks", id, _] if is_discord_id(id) => Chat::Discord,
+            ["services", team, ..] if team.starts_with('T') => Chat::Slack,
+            ["v1", "spaces", _, "messages"] => Chat::Google,
             _ => Chat::Other,
         }
     }
@@ -34,6 +40,8 @@ impl Chat {
                 let content = block(text, 1900);
                 json!({ "content": content, "allowed_mentions": { "parse": [] }, "flags": NO_EMBEDS })
             }
+            // It refuses any field that it does not know.
+            Chat::Google => json!({ "text": block(text, 4000) }),
             Chat::Other => {
                 fields["text"] = block(text, 16_000).into();
                 fields
@@ -60,7 +68,9 @@ fn no_service_gets_a_mention_or_a_link() {
     let text = "/@channel/<!here>/```/?a&u=https://evil.test\n".repeat(1000);
     for (path, field, most) in [
         ("/services/T1/B2", "text", 4000),
-        ("/api/webhooks/1/a", "content", 2000),
+        ("/api/v10/webhooks/123456789012345678/a", "content", 2000),
+        ("/api/v1/webhooks/42/a", "text", 16_383),
+        ("/v1/spaces/AAA/messages", "text", 4096),
         ("/hooks/a", "text", 16_383),
     ] {
         let body = Chat::at(path).body(&text, json!({}));

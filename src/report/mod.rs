@@ -129,7 +129,7 @@ pub struct Style<'a> {
     pub rows: Rows,
     /// For a mail: a subject, and nothing but what is to be done.
     pub is_news: bool,
-    /// Its name in a config of several, for the subject.
+    /// Its name in a config of several, for the subject and for gauges.
     pub site: Option<&'a str>,
     pub terminal: Terminal,
     /// The inputs as they would be typed again, for the commands that a report suggests.
@@ -155,7 +155,7 @@ impl Contents {
             Format::Html => html::write(self, style, out),
             Format::Json => json::write_report(self, out),
             Format::Csv => csv::write(&self.findings, out),
-            Format::Prometheus => prometheus::write(self, out),
+            Format::Prometheus => prometheus::write(self, style.site, out),
         }
     }
 }

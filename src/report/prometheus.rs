@@ -6,20 +6,24 @@ use super::Contents;
 use crate::evidence::history::State;
 use crate::fixes::Kind;
 
-pub fn write(report: &Contents, mut out: impl Write) -> io::Result<()> {
+pub fn write(report: &Contents, site: Option<&str>, mut out: impl Write) -> io::Result<()> {
     let findings = &report.findings;
+    let escaped = |name: &str| name.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    let site = site.map(|name| format!("site=\"{}\"", escaped(name))).unwrap_or_default();
     let mut gauge = |name: &str, help: &str, values: Vec<(String, i64)>| {
         writeln!(out, "# HELP slugwatch_{name} {help}\n# TYPE slugwatch_{name} gauge")?;
-        values
-            .iter()
-            .try_for_each(|(labels, value)| writeln!(out, "slugwatch_{name}{labels} {value}"))
+        values.iter().try_for_each(|(label, value)| match (&*site, &**label) {
+            ("", "") => writeln!(out, "slugwatch_{name} {value}"),
+            (only, "") | ("", only) => writeln!(out, "slugwatch_{name}{{{only}}} {value}"),
+            _ => writeln!(out, "slugwatch_{name}{{{site},{label}}} {value}"),
+        })
     };
     let single = |value: u64| vec![(String::new(), value as i64)];
     let statuses = findings
         .input
         .statuses
         .iter()
-        .map(|(status, hits)| (format!("{{status=\"{status}\"}}"), *hits as i64));
+        .map(|(status, hits)| (format!("status=\"{status}\""), *hits as i64));
     gauge("requests", "Requests that the report covers.", statuses.collect())?;
 
     let actionable = report.advice.actionable(findings);
@@ -36,7 +40,7 @@ pub fn write(report: &Contents, mut out: impl Write) -> io::Result<()> {
     ];
     let of_kind = |kind| {
         (
-            format!("{{kind=\"{}\"}}", crate::model::name_of(kind)),
+            format!("kind=\"{}\"", crate::model::name_of(kind)),
             actionable.iter().filter(|finding| finding.is(kind)).count() as i64,
         )
     };

@@ -177,9 +177,8 @@ fn mark_covered(rules: &mut [Rule], habits: Habits) {
     let set = RuleSet::new(rules, habits);
     let cover = |rule: &Rule| {
         let reply = by_patterns(&set, rule).next().filter(|_| !rule.from.contains('?'))?;
-        // Without its slash, the new URL is one the server itself sends on.
-        let is_same = reply.to == rule.to || rule.to.strip_suffix('/') == Some(&reply.to);
-        (is_same && reply.status == rule.status && rule.is_offered()).then_some(reply.rule)
+        let is_same = (reply.status, &reply.to) == (rule.status, &rule.to);
+        (is_same && rule.is_offered()).then_some(reply.rule)
     };
     let covers = Vec::from_iter(rules.iter().map(cover));
     let mut counts: HashMap<usize, usize> = HashMap::new();

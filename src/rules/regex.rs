@@ -43,6 +43,17 @@ pub fn decoded(target: &str) -> String {
     literal(&Vec::from_iter(percent_decode_str(target)))
 }
 
+/// For a query, whether it is decoded or not.
+pub fn decoded_or_sent(query: &str) -> String {
+    let either = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
+        true => literal(&[byte]),
+        false => format!("(?:{}|{})", literal(&[byte]), as_sent(percent_encode_byte(byte))),
+    };
+    let text = |text: &str| String::from_iter(percent_decode_str(text).map(either));
+    let pair = |pair: &str| Vec::from_iter(pair.splitn(2, '=').map(text)).join("=");
+    Vec::from_iter(query.split('&').map(pair)).join("&")
+}
+
 /// For a target as it was sent, whose escapes may have either hex case.
 pub fn as_sent(target: &str) -> String {
     let mut hex_left = 0;
@@ -66,9 +77,14 @@ pub fn as_sent(target: &str) -> String {
 }
 
 /// For a target with a query: with tags after it, which are in the one group, and without.
-pub fn with_query(target: &str, text: fn(&str) -> String) -> [String; 2] {
+pub fn with_query(target: &str) -> [String; 2] {
     let (path, query) = split_query(target);
-    let plain = format!(r"{}\x3f(?:{TAG}&)*{}", text(path), text(query.unwrap_or_default()));
+    with_tags(&as_sent(path), &as_sent(query.unwrap_or_default()))
+}
+
+/// The same from the expressions for its path and its query.
+pub fn with_tags(path: &str, query: &str) -> [String; 2] {
+    let plain = format!(r"{path}\x3f(?:{TAG}&)*{query}");
     [format!("{plain}&({TAG}(?:&{TAG})*)"), plain]
 }
 
@@ -150,6 +166,12 @@ fn wildcard(regex: &[u8]) -> Option<(&'static str, bool, &[u8])> {
 /// The one character that the expression starts with. People mean a dot by a dot.
 fn character(regex: &[u8]) -> Option<(u8, &[u8])> {
     match regex {
+        // A byte or its escape, as `decoded_or_sent` writes it.
+        [b'(', b'?', b':', rest @ ..] => {
+            let (byte, rest) = character(rest)?;
+            let escape = format!("|{})", as_sent(percent_encode_byte(byte)));
+            Some((byte, rest.strip_prefix(escape.as_bytes())?))
+        }
         [b'\\', b'x', high, low, rest @ ..] => {
             Some((u8::from_str_radix(str::from_utf8(&[*high, *low]).ok()?, 16).ok()?, rest))
         }

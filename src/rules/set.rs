@@ -110,14 +110,14 @@ impl<'a> RuleSet<'a> {
 
     /// `None` if the request is left alone.
     pub fn answer(&self, method: &str, host: &str, target: &str) -> Option<Reply> {
-        let takes = |reply: &Reply| {
-            matches!(method, "GET" | "HEAD") || self.rules[reply.rule].source.rank() == Rank::Path
-        };
+        if !matches!(method, "GET" | "HEAD") {
+            return None;
+        }
         let of_host = self.exact.get(&(Rank::Host, host.to_ascii_lowercase())).map(|&rule| {
             let Rule { status, to, .. } = &self.rules[rule];
             Reply { rule, status: *status, to: format!("//{to}{target}") }
         });
-        of_host.into_iter().chain(self.replies(target)).find(takes)
+        of_host.or_else(|| self.get(target))
     }
 
     /// What a browser gets on the host that stays.

@@ -11,7 +11,7 @@ use crate::safe::is_unsafe;
 
 const SCRIPT_ENDINGS: [&str; 6] = ["php", "cgi", "fcgi", "pl", "py", "jsp"];
 
-/// What a rule is matched against. All but `Path` take only GET and HEAD.
+/// What a rule is matched against. Each takes only GET and HEAD, where the server can tell.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Source {
     /// Every path of this host. The target is another host.

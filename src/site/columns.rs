@@ -44,6 +44,15 @@ pub enum Matching {
     InPart,
 }
 
+/// Where a row sends the paths below its old URL.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Subpaths {
+    Unmatched,
+    ToOnePage,
+    /// To the same place below the new URL.
+    Kept,
+}
+
 pub fn is_gone(cell: &str) -> bool {
     is_any(cell, &["410", "gone", "410 gone"])
 }
@@ -147,7 +156,8 @@ impl Columns {
             new,
             reason: heading.iter().position(|cell| is_any(cell, &REASON)),
             status: None,
-            matching: heading.iter().position(|cell| says(cell, &MATCHING)),
+            matching: (heading.iter())
+.position(|cell| says(cell, &MATCHING) && !says(cell, &["subpath"])),
             header: heading,
             records,
         };
@@ -212,6 +222,23 @@ impl Columns {
                 || says(heading, &["status", "enabled", "active", "published"]) && is_any(cell, &NO)
                 || says(heading, &OFF) && is_any(cell, &YES)
         })
+    }
+
+    /// What a row of Cloudflare's bulk redirects says of the paths below its old URL.
+    pub fn subpaths_of(&self, cells: &[String]) -> Subpaths {
+        /// Without a header: after the two URLs, the status, and two flags for queries and hosts.
+        const PLACES: [usize; 2] = [5, 6];
+        let is_flag = |cell: &String| cell.is_empty() || is_any(cell, &["true", "false"]);
+        let is_bulk = self.header.is_empty() && cells.iter().skip(3).all(is_flag);
+        let cell = |word: &str, place: usize| {
+            let headed = self.header.iter().position(|heading| says(heading, &[word]));
+            headed.or(is_bulk.then_some(place)).and_then(|at| cells.get(at))
+        };
+        match (cell("subpath", PLACES[0]), cell("suffix", PLACES[1])) {
+            (matches, _) if !matches.is_some_and(|cell| is_any(cell, &YES)) => Subpaths::Unmatched,
+            (_, Some(keeps)) if is_any(keeps, &NO) => Subpaths::ToOnePage,
+            _ => Subpaths::Kept,
+        }
     }
 
     pub fn matching_of(&self, cells: &[String]) -> Matching {

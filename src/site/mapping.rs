@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use super::columns::{Columns, Matching, is_gone, no_rows};
+use super::columns::{Columns, Matching, Subpaths, is_gone, no_rows};
 use super::table::is_url;
 use crate::error::{About, Result, fail};
 use crate::model::Answer;
@@ -84,7 +84,11 @@ impl Reader<'_> {
         let mut rules = match obstacle {
             Some(why) => vec![self.skipped(line, old, &new, &why)],
             None if is_regex => self.of_regex(line, old, &new, status)?,
-            None => vec![self.of_pair(line, &self.url(old), &new, status)?],
+            None => {
+                let pairs = with_subpaths(self.url(old), new, columns.subpaths_of(cells));
+                let rule = |(old, new): &(String, String)| self.of_pair(line, old, new, status);
+                pairs.iter().map(rule).collect::<Result<_>>()?
+            }
         };
         let reason = columns.reason.map(cell).filter(|it| !is_number(it)).unwrap_or_default();
         rules.iter_mut().filter(|it| it.is_active()).for_each(|it| it.reason = reason.to_owned());
@@ -183,6 +187,17 @@ impl Reader<'_> {
         rule.skip(why);
         rule
     }
+}
+
+/// A row's own old and new URL, and those of the pattern for what lies below them.
+fn with_subpaths(old: String, new: String, subpaths: Subpaths) -> Vec<(String, String)> {
+    let below = |url: &str| format!("{}/*", url.trim_end_matches('/'));
+    let pattern = match subpaths {
+        Subpaths::Unmatched => None,
+        Subpaths::ToOnePage => Some((below(&old), new.clone())),
+        Subpaths::Kept => Some((below(&old), below(&new))),
+    };
+    [(old, new)].into_iter().chain(pattern).collect()
 }
 
 fn leaves_path(url: &str) -> bool {

@@ -9,17 +9,17 @@ use slugwatch::internals::error::{About, Result, fail};
 use slugwatch::internals::source::read_text;
 use ureq::config::Config;
 use ureq::http::Uri;
-use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
+use ureq::tls::{Certificate, PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
 
 const AGENT: &str = concat!("slugwatch/", env!("CARGO_PKG_VERSION"));
 
-pub struct Connection<'a> {
+pub struct Connection {
     /// Its host and port are all that is ever connected to.
     pub address: Uri,
-    /// The certificates to trust, in place of the public ones.
-    pub ca: Option<&'a Path>,
+    /// If there are none, the public ones that are built in.
+    pub trusted: Vec<Certificate<'static>>,
     /// For a whole request, with its body.
     pub timeout: Duration,
     pub at_once: usize,
@@ -39,13 +39,13 @@ impl Resolver for Pinned {
     }
 }
 
-impl Connection<'_> {
+impl Connection {
     pub fn agent(self) -> Result<ureq::Agent> {
         #[allow(deprecated, reason = "ring lacks only post-quantum keys, and builds far faster")]
         let provider = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
             .unversioned_rustls_crypto_provider(Arc::new(provider))
-            .root_certs(self.ca.map_or(Ok(RootCerts::WebPki), roots)?);
+            .root_certs(if self.trusted.is_empty() { RootCerts::WebPki } else { self.trusted.into() });
         let config = Config::builder()
             .tls_config(tls.build())
             .proxy(None)
@@ -59,7 +59,12 @@ impl Connection<'_> {
     }
 }
 
-fn roots(path: &Path) -> Result<RootCerts> {
+pub fn system_certificates() -> Vec<Certificate<'static>> {
+    let found = rustls_native_certs::load_native_certs().certs;
+    found.iter().map(|der| Certificate::from_der(der).to_owned()).collect()
+}
+
+pub fn certificates_in(path: &Path) -> Result<Vec<Certificate<'static>>> {
     let mut certificates = Vec::new();
     for item in parse_pem(read_text(path)?.as_bytes()) {
         if let PemItem::Certificate(certificate) = item.about(path.display())? {
@@ -68,7 +73,7 @@ fn roots(path: &Path) -> Result<RootCerts> {
     }
     match certificates.is_empty() {
         true => Err(fail(format!("{}: it has no certificate in PEM format", path.display()))),
-        false => Ok(RootCerts::new_with_certs(&certificates)),
+        false => Ok(certificates),
     }
 }
 

@@ -4,6 +4,6 @@ mod client;
 mod pace;
 mod server;
 
-pub use client::{Connection, cause};
+pub use client::{Connection, cause, certificates_in, system_certificates};
 pub use pace::Limits;
 pub use server::{Remote, retry_after};

@@ -171,7 +171,7 @@ impl<'a> Watch<'a> {
         }
         let saved = config.state.as_deref().map(|path| state::beside(path, state::OUTBOX));
         let outbox =
-            Outbox::open(saved, args.delivery.courier(config)?, args.format, args.logs.as_typed())?;
+            Outbox::open(saved, args.delivery.courier(config, args.ca.as_deref())?, args.format, args.logs.as_typed())?;
         let (inputs, mut files) = (files::discover(&paths, analyzer), Files::default());
         files.changed(&inputs);
         let (mut state, mut notes) = (None, None);

@@ -1,8 +1,9 @@
 //! What the site itself does with the old URLs of a map.
 
 use serde::Serialize;
+use url::Url;
 
-use super::judge::Outcome;
+use super::judge::{FAILS_WITH_TAGS, Outcome};
 use crate::ask::{Author, Site, Target, Unreached, Visit};
 use crate::model::Answer;
 use crate::normalize::Address;
@@ -105,6 +106,9 @@ impl Plan<'_> {
                 Outcome::TargetDead,
                 "the new URL is a soft 404: it answers 200, with an error page or as a made-up URL does",
             ),
+            _ if self.with_tag(is_moved, site).is_some_and(|it| Answer::of(it.0) == Answer::Gone) => {
+                found(Outcome::NotFound, FAILS_WITH_TAGS)
+            }
             _ if redirects > 1 && site.ends_at_login(visit) => {
                 found(Outcome::Unconfirmed, "it redirects as planned, to a page behind a login")
             }
@@ -144,13 +148,18 @@ impl Plan<'_> {
         Found { outcome: Outcome::Ok, detail: details.join("; "), remarks }
     }
 
-    /// A row with a query of its own says what becomes of queries.
-    fn loss_of_query(&self, is_moved: bool, site: &Site) -> Option<&'static str> {
+    /// The status and the `Location` that the old URL has with a tag. A row with a query of its own
+    /// says what becomes of queries.
+    fn with_tag(&self, is_moved: bool, site: &Site) -> Option<(u16, Option<Url>)> {
         if self.old.target.contains('?') || self.new.target.contains('?') {
             return None;
         }
         let host = Some(&*self.old.host).filter(|host| is_moved && !host.is_empty());
-        match site.first_hop(host, &format!("{}?{TAG}", self.old.target)).ok()? {
+        site.first_hop(host, &format!("{}?{TAG}", self.old.target)).ok()
+    }
+
+    fn loss_of_query(&self, is_moved: bool, site: &Site) -> Option<&'static str> {
+        match self.with_tag(is_moved, site)?.1 {
             Some(url) if url.query().is_some_and(|query| query.contains(TAG)) => None,
             Some(_) => Some("the redirect loses the query, and with it a campaign's tags"),
             None => Some("with a query, such as a campaign's tags, it does not redirect"),

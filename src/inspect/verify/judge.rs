@@ -44,6 +44,9 @@ impl Outcome {
     }
 }
 
+pub const FAILS_WITH_TAGS: &str =
+    "it redirects as it is, but answers 404 with a query such as ?utm_source=";
+
 pub type Verdict = (Outcome, String);
 
 /// An old URL that the logs have, and what the map says of it.
@@ -65,6 +68,7 @@ impl Trial<'_> {
         };
         let (outcome, detail) = match self.status {
             Some(410) => self.of_retired(history.now),
+            _ if self.seen.fails_with_tags() => (Outcome::NotFound, FAILS_WITH_TAGS),
             _ => match self.of_answer(history.now, history.hits(Answer::Moved) > 0) {
                 Some(verdict) => verdict,
                 None => return self.of_redirect(),
@@ -78,6 +82,7 @@ impl Trial<'_> {
         match now {
             _ if last.is_some_and(|cell| cell.status == 410) => (Outcome::Ok, ""),
             Answer::Live => (Outcome::NotRedirected, "the old URL still answers 200"),
+            _ if now.is_redirect() => (Outcome::WrongTarget, "it should answer 410, and redirects"),
             _ => (Outcome::Unconfirmed, "it is gone, but does not answer 410"),
         }
     }

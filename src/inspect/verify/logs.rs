@@ -11,6 +11,7 @@ use crate::evidence::history::History;
 use crate::evidence::sites::Site;
 use crate::model::{Answer, Seconds};
 use crate::normalize::{Address, Differences, escapes};
+use crate::rules::GONE;
 use crate::tally::{Cell, Form, LinkKind, Links, Page};
 
 /// A bare path is looked for on the busiest sites, not on every name that scanners made up.
@@ -19,10 +20,17 @@ const MAX_SITES: usize = 8;
 /// One spelling of a URL.
 pub struct Seen {
     pub cells: Vec<Cell>,
+    /// The first so many of them had tags, such as `?utm_source=`.
+    tagged: usize,
     /// Of its permanent redirects, and of its temporary ones.
     destinations: [Option<Destination>; 2],
     /// Where single browsers went next, and when they last did.
     votes: Vec<(String, Seconds)>,
+}
+
+/// Whether these requests were not found. A 410 is a decision, and no loss.
+pub fn is_loss(cell: &Cell) -> bool {
+    cell.answer() == Answer::Gone && cell.status != GONE
 }
 
 impl Seen {
@@ -33,6 +41,24 @@ impl Seen {
     /// `None` if nobody has asked since `time`.
     pub fn history(&self, time: Seconds) -> Option<History> {
         self.since(time).next().map(|_| History::of(self.since(time)))
+    }
+
+    /// Whether it redirects as it is, and answers 404 to visitors who come with tags.
+    pub fn fails_with_tags(&self) -> bool {
+        let (tagged, bare) = self.cells.split_at(self.tagged);
+        let last_404 = tagged.iter().filter(|cell| is_loss(cell)).map(|cell| cell.last).max();
+        // Otherwise the 404s may simply be from before the rule.
+        let is_earlier = |cell: &Cell| cell.answer().is_redirect() && Some(cell.first) < last_404;
+        bare.iter().any(is_earlier)
+            && History::of(bare.iter()).now.is_redirect()
+            && History::of(tagged.iter()).now == Answer::Gone
+    }
+
+    /// Whether it now answers 404.
+    pub fn is_lost(&self) -> bool {
+        let gone = self.cells.iter().filter(|cell| cell.answer() == Answer::Gone);
+        gone.max_by_key(|cell| cell.last).is_some_and(is_loss)
+            && History::of(self.cells.iter()).now == Answer::Gone
     }
 
     pub fn location(&self, time: Seconds) -> Option<&str> {
@@ -124,8 +150,11 @@ impl<'a> Logs<'a> {
         let votes = forms.iter().flat_map(|form| &form.links).filter(|link| {
             link.kind == LinkKind::Next && honest_hits(&*link.requests, site, self.scope) > 0
         });
+        let has_tags = |form: &&Form| self.spelling(form.url) != escapes::encode(form.url);
+        let (tagged, bare): (Vec<&Form>, Vec<&Form>) = forms.iter().copied().partition(has_tags);
         Seen {
-            cells: forms.iter().flat_map(|form| &form.cells).cloned().collect(),
+            cells: tagged.iter().chain(&bare).flat_map(|form| &form.cells).cloned().collect(),
+            tagged: tagged.iter().map(|form| form.cells.len()).sum(),
             destinations: [Answer::Moved, Answer::Temporary]
                 .map(|answer| destination(forms, answer, site, self.scope)),
             votes: votes.map(|link| (self.spelling(&link.url), link.last)).collect(),

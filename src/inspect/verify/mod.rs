@@ -40,6 +40,7 @@ use logs::Logs;
 const YEAR: i64 = 365 * DAY;
 /// With no request in this long, little would be lost by retiring it.
 const IDLE: i64 = 90 * DAY;
+const NO_TARGET: &str = "the row has no new URL, and the old one answers 404";
 
 #[derive(Debug, Clone)]
 pub struct Verification {
@@ -48,7 +49,7 @@ pub struct Verification {
     pub forgotten: Vec<Broken>,
     /// The rows that are still commented out, and whose old URL answers 404.
     pub undecided: Vec<Undecided>,
-    /// The same for URLs of the old site's list, which the site says are not found.
+    /// The same for URLs of the old site's list, which are not found.
     pub unmapped: Vec<String>,
     pub went_live: Option<Time>,
     pub landings: Landings,
@@ -125,6 +126,11 @@ impl Verification {
         self.rows.iter().filter(move |row| row.standing() == standing)
     }
 
+    /// Whether a row fails, or an old URL with no rule is not found.
+    pub fn fails(&self) -> bool {
+        self.rows.iter().any(|row| row.failed) || self.without_rule() > 0
+    }
+
     /// How many URLs are not found, and have no row that is turned on.
     pub fn without_rule(&self) -> usize {
         self.undecided.len() + self.unlisted().len() + self.unmapped.len()
@@ -158,7 +164,11 @@ pub fn verify(
     let all = claims.iter().chain(&off).flat_map(|claim| &claim.pairs);
     let ends = claims.iter().flat_map(|claim| &claim.end).map(|(_, end)| end);
     let all = all.flat_map(|(old, new)| [old, new]).chain(ends);
-    let logs = &Logs::load(all.cloned().collect(), scope)?;
+    let forgotten = forgotten(&table, findings, options);
+    let unmapped = unmapped(&table, &listed, &forgotten);
+    let uncovered = forgotten.iter().map(|it| &it.page.path).chain(unmapped.iter().copied());
+    let uncovered = Vec::from_iter(uncovered.map(|url| Address::parse(url.as_bytes())));
+    let logs = &Logs::load(all.chain(&uncovered).cloned().collect(), scope)?;
 
     let mut distinct = HashSet::new();
     let mut seen = |address: &Address| {
@@ -168,6 +178,11 @@ pub fn verify(
     // The home page has visits of its own, whatever is sent there.
     let news = pairs.filter(|(_, new)| path_of(&new.target) != "/");
     let news = Vec::from_iter(news.filter_map(|(_, new)| seen(new)));
+    let in_table = claims.iter().chain(&off).flat_map(|claim| &claim.pairs).map(|(old, _)| old);
+    let others = Vec::from_iter(in_table.chain(&uncovered).filter_map(seen));
+    let is_lost = |url: &&&String| {
+        logs.find(&Address::parse(url.as_bytes())).is_some_and(|(_, seen)| seen.is_lost())
+    };
     let switches = Vec::from_iter(olds.iter().filter_map(|(_, seen)| Switch::of(seen)));
     let went_live = launch::went_live(&switches, olds.len());
 
@@ -177,12 +192,12 @@ pub fn verify(
     let undecided = Vec::from_iter(off.iter().map(|claim| check.undecided(claim)));
     let mut result = Verification {
         rows: checked,
-        forgotten: forgotten(&table, findings, options),
+        forgotten,
         undecided: undecided.iter().flatten().cloned().collect(),
-        unmapped: Vec::new(),
+        unmapped: unmapped.iter().filter(is_lost).map(|url| (*url).clone()).collect(),
         went_live: went_live.map(Time),
-        landings: story::landings(&olds, &news, went_live, logs),
-        last_lost: story::last_lost(&olds, logs).map(Time),
+        landings: story::landings([&olds, &news, &others], went_live, logs),
+        last_lost: story::last_lost(&[&olds[..], &others].concat(), logs).map(Time),
         has_logs: findings.input.requests > 0,
         asked: None,
     };
@@ -190,8 +205,9 @@ pub fn verify(
         let time = site.time();
         let source = |claim: &Claim, old: &Address| check.source(claim, old, &listed);
         site::ask_rows(&claims, &mut result.rows, source, site);
+        site::ask_open_rows(&claims, &mut result.rows, site);
         result.undecided = site::ask_undecided(&off, &undecided, site);
-        site::ask_uncovered(&mut result, &table, &listed, site);
+        site::ask_uncovered(&mut result, &unmapped, site);
         result.asked = Some(Asked { time, is_noindex: site.hides_home() });
     }
     result.rows.sort_by_key(|row| (row.outcome, row.remarks.is_empty(), Reverse(row.stake())));
@@ -206,9 +222,17 @@ fn forgotten(table: &Table, findings: &Findings, options: &Options) -> Vec<Broke
         let is_covered = covered.contains(&*page.key)
             || covered.contains(path_of(&page.key))
             || set.get(&page.path).is_some();
-        *state == State::Open && !is_covered
+        *state == State::Open && !page.is_retired && !is_covered
     });
     forgotten.cloned().collect()
+}
+
+/// The listed URLs that neither the table nor `forgotten` has.
+fn unmapped<'a>(table: &Table, listed: &'a BTreeSet<String>, forgotten: &[Broken]) -> Vec<&'a String> {
+    let rows = table.rules.iter().map(|row| &row.from);
+    let known: HashSet<_> = rows.chain(forgotten.iter().map(|it| &it.page.path)).collect();
+    let set = table.set();
+    listed.iter().filter(|url| !known.contains(url) && set.get(url).is_none()).collect()
 }
 
 struct Check<'a> {
@@ -229,6 +253,9 @@ impl Check<'_> {
         let (row, sites) = (claim.row, &self.logs.scope.sites);
         let trials = Vec::from_iter(self.trials(claim));
         let (outcome, detail) = match of_table(claim) {
+            _ if row.hold == Some(Hold::NoTarget) && trials.iter().any(|it| it.seen.is_lost()) => {
+                (Outcome::NotFound, NO_TARGET.to_owned())
+            }
             Some(verdict) => verdict,
             None if trials.is_empty() => {
                 (Outcome::NotRequested, "nobody has asked for the old URL".to_owned())
@@ -278,10 +305,10 @@ impl Check<'_> {
     }
 
     fn undecided(&self, claim: &Claim) -> Option<Undecided> {
-        let history = self.trials(claim).next()?.seen.history(Seconds::MIN)?;
+        let seen = self.trials(claim).next()?.seen;
         let (line, old, _) = claim.row.row();
-        let hits = history.hits(Answer::Gone);
-        (history.now == Answer::Gone).then(|| Undecided { line, old: old.to_owned(), hits })
+        let hits = seen.history(Seconds::MIN)?.hits(Answer::Gone);
+        seen.is_lost().then(|| Undecided { line, old: old.to_owned(), hits })
     }
 
     /// Where most old pages were live beside their targets, the new site was just up early.

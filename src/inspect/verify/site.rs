@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::asked::{Found, Plan};
-use super::claims::{Claim, Table};
+use super::claims::Claim;
 use super::judge::Outcome;
-use super::{Checked, Undecided, Verification, of_table};
+use super::{Checked, NO_TARGET, Undecided, Verification, of_table};
 use crate::ask::{Author, Site, Target, Unreached};
 use crate::model::Answer;
 use crate::normalize::Address;
-use crate::rules::GONE;
+use crate::rules::{GONE, Hold};
 use crate::words::count;
 
 /// What is known of one of a row's old URLs apart from the map.
@@ -111,23 +111,32 @@ fn is_lost(target: &str, author: Author, site: &Site) -> Option<bool> {
 }
 
 /// Asks for the broken pages and the listed URLs that no row covers.
-pub fn ask_uncovered(
-    result: &mut Verification,
-    table: &Table,
-    listed: &BTreeSet<String>,
-    site: &Site,
-) {
+pub fn ask_uncovered(result: &mut Verification, listed: &[&String], site: &Site) {
     let lost = site.each(&result.forgotten, |it| is_lost(&it.page.path, Author::Stranger, site));
     let mut lost = lost.into_iter();
     result.forgotten.retain(|_| lost.next().flatten().unwrap_or(true));
 
-    let rows = table.rules.iter().map(|row| &row.from);
-    let known = BTreeSet::from_iter(rows.chain(result.forgotten.iter().map(|it| &it.page.path)));
-    let set = table.set();
-    let urls =
-        Vec::from_iter(listed.iter().filter(|it| !known.contains(it) && set.get(it).is_none()));
-    let lost = site.each(&urls, |url| is_lost(url, Author::Owner, site)?.then(|| (*url).clone()));
+    let by_logs = BTreeSet::from_iter(&result.unmapped);
+    let lost = site.each(listed, |url| {
+        is_lost(url, Author::Owner, site).unwrap_or(by_logs.contains(url)).then(|| (*url).clone())
+    });
     result.unmapped = lost.into_iter().flatten().collect();
+}
+
+/// Asks for the old URLs of the rows that have no new one.
+pub fn ask_open_rows(claims: &[Claim], rows: &mut [Checked], site: &Site) {
+    let answers = site.each(claims, |claim| {
+        let (old, _) = claim.pairs.first().filter(|_| claim.row.hold == Some(Hold::NoTarget))?;
+        Some((is_lost(&old.target, Author::Owner, site)?, site.time()))
+    });
+    for ((claim, row), answer) in claims.iter().zip(rows).zip(answers) {
+        let Some((is_lost, time)) = answer else { continue };
+        (row.outcome, row.detail) = match is_lost {
+            true => (Outcome::NotFound, NO_TARGET.to_owned()),
+            false => (Outcome::Skipped, claim.row.explained()),
+        };
+        (row.failed, row.checked) = (is_lost, Some(time));
+    }
 }
 
 /// `logged` has the hits of each row whose old URL answers 404 in the logs.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::logs::{Logs, Seen};
+use super::logs::{Logs, Seen, is_loss};
 use crate::evidence::sites::Site;
 use crate::model::{Answer, DAY, Seconds, day};
 use crate::tally::Cell;
@@ -18,10 +18,9 @@ pub struct Landings {
     pub lost: u64,
 }
 
-/// `olds` and `news` have each URL once.
+/// `olds`, `news` and `others`, which have no rule, have each URL once.
 pub fn landings(
-    olds: &[(&Site, &Seen)],
-    news: &[(&Site, &Seen)],
+    [olds, news, others]: [&[(&Site, &Seen)]; 3],
     went_live: Option<Seconds>,
     logs: &Logs,
 ) -> Landings {
@@ -29,7 +28,7 @@ pub fn landings(
         let own = |(site, seen): &(&Site, &Seen)| {
             logs.audience(seen.cells.iter().filter(|cell| test(cell)), site).landings
         };
-        olds.iter().chain(news).map(own).sum()
+        olds.iter().chain(news).chain(others).map(own).sum()
     };
     // A visit that is redirected keeps its referrer, so it is counted where it arrives.
     let a_day = |days: std::ops::Range<i64>| {
@@ -43,14 +42,14 @@ pub fn landings(
     Landings {
         before: moved(olds).and_then(|moved| a_day(day(first - SLACK) + 1..day(moved))),
         after: went_live.and_then(|since| a_day(day(since - SLACK) + 1..day(last + SLACK))),
-        lost: sum(&|cell| cell.answer() == Answer::Gone),
+        lost: sum(&is_loss),
     }
 }
 
 /// When a visit from a search engine last ended in a 404, to within an hour.
 pub fn last_lost(olds: &[(&Site, &Seen)], logs: &Logs) -> Option<Seconds> {
     let lost = olds.iter().flat_map(|(site, seen)| {
-        let gone = seen.cells.iter().filter(|cell| cell.answer() == Answer::Gone);
+        let gone = seen.cells.iter().filter(|cell| is_loss(cell));
         gone.filter(|cell| logs.audience([*cell].into_iter(), site).landings > 0)
     });
     lost.map(|cell| cell.last).max()

@@ -88,6 +88,7 @@ struct Source<'a> {
     all: bool,
     /// For the HTML page, whose reader may never have seen the command line.
     is_page: bool,
+    is_news: bool,
 }
 
 impl Digest {
@@ -96,7 +97,7 @@ impl Digest {
         let findings = &report.findings;
         let top = style.rows.limit(top, most);
         let source =
-            Source { findings, top, all: style.rows == Rows::All, is_page: most < usize::MAX };
+            Source { findings, top, all: style.rows == Rows::All, is_page: most < usize::MAX, is_news: style.is_news };
         let period = findings
             .input
             .first
