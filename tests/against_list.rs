@@ -130,7 +130,7 @@ fn a_file_of_rules_keeps_those_that_are_at_work() {
         format!("redirects --server nginx --exact log --rate 1000 --against {}", server.url());
     let file = site().run(&command).expect(0).out;
     for (old, _) in &MOVES[..5] {
-        assert!(file.contains(&format!("\nlocation = \"{old}\"")), "{old}: {file}");
+        assert!(file.contains(&format!("\nif ($slugwatch_path = \"{old}\"")), "{old}: {file}");
     }
 }
 

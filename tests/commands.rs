@@ -46,7 +46,7 @@ fn one_scan_writes_several_formats() {
     );
     assert_eq!(folder.read("r.txt"), folder.run("log").out);
     assert!(folder.read("r.md").contains("- `/Books/Dune` to `/books/dune`"));
-    assert!(folder.read("r.prom").contains("\nslugwatch_findings{kind=\"broken\"} 6\n"));
+    assert!(folder.read("r.prom").contains("\nslugwatch_findings{site=\"r\",kind=\"broken\"} 6\n"));
     let rows: Vec<_> = csv::Reader::from_path(folder.path("r.csv"))
         .unwrap()
         .records()
@@ -81,11 +81,7 @@ fn a_strangers_text_stays_text_and_secrets_stay_out_of_mail() {
     ] {
         let out = folder.run(&format!("{args} log")).expect(0).out;
         assert!(!out.contains(['\x1b', '\u{9b}', '\u{202e}']), "{args}");
-        assert_eq!(
-            out.contains("hunter2"),
-            args.ends_with("csv") || args.ends_with("json") || args == "parse",
-            "{args}"
-        );
+        assert_eq!(out.contains("hunter2"), args == "parse", "{args}");
     }
     assert!(
         folder

@@ -116,7 +116,7 @@ fn verify_accepts_a_shortened_chain_and_lists_undecided_rows() {
     let folder = Folder::new();
     folder.write("log", log + &always("/c", 200) + &always("/open", 404));
     folder.write("map.csv", "old,new\n/a,/b\n/b,/c\n# /open,/c\n# /unasked,/c\n");
-    let result = folder.run("verify --format json map.csv log").expect(0).json();
+    let result = folder.run("verify --format json map.csv log").expect(1).json();
     assert_eq!([&result["rows"][0]["outcome"], &result["rows"][1]["outcome"]], ["ok"; 2]);
     assert_eq!(result["undecided"], json!([{"line": 4, "old": "/open", "hits": 30}]));
 }

@@ -302,15 +302,11 @@ fn released(server: &str) -> String {
 }
 
 #[test]
-#[ignore = "needs nginx"]
-fn a_released_file_harms_the_site_until_it_is_written_over() {
-    let site = Site::new(Kind::Nginx);
-    site.folder.write("rules.conf", released("nginx"));
-    let source = site.start().ask("GET", HOSTS[0], "//docs/settings.php").body;
-    assert_eq!(source, "the source of www/docs/settings.php");
-    assert_ne!(site.check().0, [""; 0]);
-    assert!(site.add("/new,/rule").unwrap().contains("mended 2 patterns"));
-    assert_eq!(site.check().0, [""; 0], "{}", site.text());
+fn a_file_with_a_harmful_location_is_not_added_to() {
+    let folder = Folder::new();
+    folder.write("rules", released("nginx")).write("map.csv", "/new,/rule\n");
+    let ran = folder.run("redirects --server nginx --from map.csv -o rules").expect(2);
+    assert!(ran.err.contains("--replace") && folder.read("rules") == released("nginx"));
 }
 
 /// `testdata/rules` has what the last release made of its `first.csv`, and then of `second.csv`.
@@ -319,7 +315,8 @@ fn a_released_file_keeps_its_rules() {
     for server in
         ["nginx", "apache", "htaccess", "caddy", "iis", "netlify", "cloudflare", "wordpress", "csv"]
     {
-        let (folder, old) = (Folder::new(), released(server));
+        let (folder, old) =
+            (Folder::new(), released(server).replace("\nlocation ~", "\n# location ~"));
         folder
             .write("rules", &old)
             .write("map.csv", released("first.csv") + &released("second.csv"));
@@ -340,9 +337,9 @@ fn a_released_file_keeps_its_rules() {
         };
         let lost =
             Vec::from_iter(rules(&old).into_iter().filter(|line| !rules(&new).contains(line)));
-        assert!(lost.iter().all(|line| line.starts_with("location ~")), "{server}: {lost:#?}");
-        // nginx needs one more line for each of the two exceptions.
+        assert_eq!(lost, [""; 0], "{server}");
+        // nginx needs the line that tests the method.
         let added = rules(&new).len() - rules(&old).len();
-        assert_eq!(added, if server == "nginx" { 2 } else { 0 }, "{new}");
+        assert_eq!(added, if server == "nginx" { 1 } else { 0 }, "{new}");
     }
 }

@@ -251,7 +251,7 @@ fn a_reader_takes_no_lock_and_sees_a_whole_night_or_none() {
 #[test]
 fn a_migration_that_is_killed_or_fails_leaves_the_old_format() {
     let mut random = Random(9);
-    for old in ["testdata/state/v1.db", "testdata/state/v2.db"] {
+    for old in ["testdata/state/v1.db", "testdata/state/v2.db", "testdata/state/v3.db"] {
         let start = || {
             let folder = Folder::new();
             folder
@@ -268,10 +268,9 @@ fn a_migration_that_is_killed_or_fails_leaves_the_old_format() {
             doomed.kill().and_then(|()| doomed.wait()).unwrap();
             assert_eq!(folder.findings(NIGHTLY), expected);
         }
-        // It fails after the old tables have been dropped.
         let folder = start();
         let db = rusqlite::Connection::open(folder.path("state.db")).unwrap();
-        db.execute("CREATE TABLE requests_by_day (x)", []).unwrap();
+        db.execute("DROP TABLE links", []).unwrap();
         let before = std::fs::read(folder.path("state.db")).unwrap();
         folder.run(NIGHTLY).expect(2);
         assert!(std::fs::read(folder.path("state.db")).unwrap() == before);
@@ -279,9 +278,9 @@ fn a_migration_that_is_killed_or_fails_leaves_the_old_format() {
 }
 
 #[test]
-fn the_states_of_formats_2_and_3_open_whole() {
+fn the_states_of_formats_2_to_4_open_whole() {
     let log = repo("testdata/state/v2.log.gz").display().to_string();
-    for version in [2, 3] {
+    for version in [2, 3, 4] {
         let folder = Folder::new();
         folder.write(
             "state.db",
@@ -298,7 +297,7 @@ fn the_states_of_formats_2_and_3_open_whole() {
         folder.shell(&format!("gzip -dc '{log}' | sed 's/^198.18/198.19/' > changed"));
         assert_eq!(folder.run("--new-only --state state.db changed").expect(0).out, "");
         assert_eq!(folder.findings("--state state.db"), read);
-        assert_eq!(number(&folder, "PRAGMA user_version"), 3);
+        assert_eq!(number(&folder, "PRAGMA user_version"), 4);
     }
 }
 

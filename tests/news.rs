@@ -144,7 +144,7 @@ fn a_mail_has_a_limit_and_says_what_it_left_out() {
     let mails =
         mails(0..2, |day| visits(day).chain([Hit::new(day * DAY + 86_000, "/", 200)]).collect());
     assert!(mails.len() == 1 && mails[0].1.len() < 30_000, "{}", mails[0].1.len());
-    assert!(mails[0].1.contains("and 290 more"), "{}", mails[0].1);
+    assert!(mails[0].1.contains("290 more things"), "{}", mails[0].1);
 }
 
 #[test]

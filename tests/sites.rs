@@ -79,7 +79,7 @@ fn news_that_was_not_delivered_does_not_count_as_told() {
     };
     let failed = night("/s3cret").expect(2);
     assert!(failed.err.contains("it answered 500") && !failed.err.contains("s3cret"));
-    assert_eq!(night("/api/webhooks/1/token").expect(0).out, failed.out);
+    assert_eq!(night("/api/webhooks/123456789012345678/token").expect(0).out, failed.out);
     assert_eq!(night("/s3cret").expect(0).out, "");
     let last = hook.received().pop().unwrap();
     let body: Value = serde_json::from_str(&last.body).unwrap();

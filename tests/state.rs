@@ -357,5 +357,5 @@ fn the_state_of_format_1_opens_whole_and_is_migrated_only_by_a_writer() {
     assert_eq!(without_files(folder.run("--format json --state state.db plain").json()), read);
     assert_eq!(folder.run("--new-only --state state.db plain").expect(0).out, "");
     let db = rusqlite::Connection::open(folder.path("state.db")).unwrap();
-    assert_eq!(db.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(3));
+    assert_eq!(db.pragma_query_value(None, "user_version", |row| row.get(0)), Ok(4));
 }

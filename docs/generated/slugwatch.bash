@@ -764,7 +764,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__merge)
-            opts="-o -h --output --max-memory --help"
+            opts="-o -h --output --drop-damaged --max-memory --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1166,7 +1166,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__watch)
-            opts="-q -h --format --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --webhook --exec --help"
+            opts="-q -h --format --ca --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --webhook --exec --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1174,6 +1174,10 @@ _slugwatch() {
             case "${prev}" in
                 --format)
                     COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --ca)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --log-format)

@@ -73,14 +73,14 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -l keep-param -d 'Neve
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l against -d 'Ask this one server too, such as https://staging.example.com' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l user -d 'For basic authentication; or set SLUGWATCH_USER' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l header -d 'Send this too, such as \'Cookie: a=b\'; repeatable; or set SLUGWATCH_HEADER, one a line' -r
-complete -c slugwatch -n "__fish_slugwatch_needs_command" -l ca -d 'Trust the certificates in this PEM file, in place of the public ones' -r -F
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l ca -d 'Trust the certificates in this PEM file, for the site or a webhook' -r -F
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l connect-to -d 'Connect there, and still send the URL\'s host name' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l rate -d 'Requests a second, at most [default: 10]' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l concurrency -d 'Requests at once, at most [default: 4]' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l max-requests -d 'Requests in all, at most [default: 100000]' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l max-time -d 'Stop asking after this long [default: 2h]' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l timeout -d 'Give up on a request after this long [default: 10s]' -r
-complete -c slugwatch -n "__fish_slugwatch_needs_command" -l webhook -d 'Post news there too: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l webhook -d 'Post news there too: Slack, Mattermost, Discord, Google Chat or any JSON; or set SLUGWATCH_WEBHOOK' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l exec -d 'Run this shell command too, with the news on its standard input' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l all -d 'Every row, and what is fine too'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l new-only -d 'Print only what has just broken, and other news once a week; needs --state'
@@ -213,7 +213,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l keep-param -
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l against -d 'Ask this one server too, such as https://staging.example.com' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l user -d 'For basic authentication; or set SLUGWATCH_USER' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l header -d 'Send this too, such as \'Cookie: a=b\'; repeatable; or set SLUGWATCH_HEADER, one a line' -r
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l ca -d 'Trust the certificates in this PEM file, in place of the public ones' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l ca -d 'Trust the certificates in this PEM file, for the site or a webhook' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l connect-to -d 'Connect there, and still send the URL\'s host name' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l rate -d 'Requests a second, at most [default: 10]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l concurrency -d 'Requests at once, at most [default: 4]' -r
@@ -262,7 +262,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l keep-p
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l against -d 'Ask this one server too, such as https://staging.example.com' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l user -d 'For basic authentication; or set SLUGWATCH_USER' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l header -d 'Send this too, such as \'Cookie: a=b\'; repeatable; or set SLUGWATCH_HEADER, one a line' -r
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l ca -d 'Trust the certificates in this PEM file, in place of the public ones' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l ca -d 'Trust the certificates in this PEM file, for the site or a webhook' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l connect-to -d 'Connect there, and still send the URL\'s host name' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l rate -d 'Requests a second, at most [default: 10]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l concurrency -d 'Requests at once, at most [default: 4]' -r
@@ -306,7 +306,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l keep-para
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l against -d 'Ask this one server too, such as https://staging.example.com' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l user -d 'For basic authentication; or set SLUGWATCH_USER' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l header -d 'Send this too, such as \'Cookie: a=b\'; repeatable; or set SLUGWATCH_HEADER, one a line' -r
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l ca -d 'Trust the certificates in this PEM file, in place of the public ones' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l ca -d 'Trust the certificates in this PEM file, for the site or a webhook' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l connect-to -d 'Connect there, and still send the URL\'s host name' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l rate -d 'Requests a second, at most [default: 10]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l concurrency -d 'Requests at once, at most [default: 4]' -r
@@ -320,6 +320,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l dry-run -
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l format -d 'With json, each alert is one line' -r -f -a "text\t''
 json\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l ca -d 'Trust the certificates in this PEM file too, for the webhook' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l log-format -d 'The server\'s own log_format or LogFormat string, or a preset\'s name' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l timezone -d 'The zone of times that have no offset, such as Europe/Berlin or +02:00' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l since -d 'Only requests from this date, timestamp or span ago (7d) on' -r
@@ -343,7 +344,7 @@ add\t''
 keep\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l webhook -d 'Post news there too: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l webhook -d 'Post news there too: Slack, Mattermost, Discord, Google Chat or any JSON; or set SLUGWATCH_WEBHOOK' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l exec -d 'Run this shell command too, with the news on its standard input' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l assets -d 'Judge styles, scripts, images, fonts and media too'
@@ -357,6 +358,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -s q -l q
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -s h -l help -d 'Print help'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -s o -l output -d 'The state to write; it may be one of the inputs' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -l max-memory -d 'Beyond this, use a temporary file [default: 2GiB]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -l drop-damaged -d 'Leave out what is damaged in them, and say which days that was'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand merge" -s h -l help -d 'Print help'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand canon" -l format -d 'With json, each line also says what differed' -r -f -a "text\t''
 json\t''"

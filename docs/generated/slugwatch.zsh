@@ -45,14 +45,14 @@ folder\:"Each folder is a site"))' \
 '--against=[Ask this one server too, such as https\://staging.example.com]:URL:_default' \
 '--user=[For basic authentication; or set SLUGWATCH_USER]:NAME:PASSWORD:_default' \
 '*--header=[Send this too, such as '\''Cookie\: a=b'\''; repeatable; or set SLUGWATCH_HEADER, one a line]:HEADER:_default' \
-'--ca=[Trust the certificates in this PEM file, in place of the public ones]:FILE:_files' \
+'--ca=[Trust the certificates in this PEM file, for the site or a webhook]:FILE:_files' \
 '--connect-to=[Connect there, and still send the URL'\''s host name]:HOST[:PORT]:_default' \
 '--rate=[Requests a second, at most \[default\: 10\]]:N:_default' \
 '--concurrency=[Requests at once, at most \[default\: 4\]]:N:_default' \
 '--max-requests=[Requests in all, at most \[default\: 100000\]]:N:_default' \
 '--max-time=[Stop asking after this long \[default\: 2h\]]:SPAN:_default' \
 '--timeout=[Give up on a request after this long \[default\: 10s\]]:SPAN:_default' \
-'--webhook=[Post news there too\: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK]:URL:_default' \
+'--webhook=[Post news there too\: Slack, Mattermost, Discord, Google Chat or any JSON; or set SLUGWATCH_WEBHOOK]:URL:_default' \
 '--exec=[Run this shell command too, with the news on its standard input]:COMMAND:_default' \
 '--all[Every row, and what is fine too]' \
 '--new-only[Print only what has just broken, and other news once a week; needs --state]' \
@@ -193,7 +193,7 @@ folder\:"Each folder is a site"))' \
 '--against=[Ask this one server too, such as https\://staging.example.com]:URL:_default' \
 '--user=[For basic authentication; or set SLUGWATCH_USER]:NAME:PASSWORD:_default' \
 '*--header=[Send this too, such as '\''Cookie\: a=b'\''; repeatable; or set SLUGWATCH_HEADER, one a line]:HEADER:_default' \
-'--ca=[Trust the certificates in this PEM file, in place of the public ones]:FILE:_files' \
+'--ca=[Trust the certificates in this PEM file, for the site or a webhook]:FILE:_files' \
 '--connect-to=[Connect there, and still send the URL'\''s host name]:HOST[:PORT]:_default' \
 '--rate=[Requests a second, at most \[default\: 10\]]:N:_default' \
 '--concurrency=[Requests at once, at most \[default\: 4\]]:N:_default' \
@@ -240,7 +240,7 @@ folder\:"Each folder is a site"))' \
 '--against=[Ask this one server too, such as https\://staging.example.com]:URL:_default' \
 '--user=[For basic authentication; or set SLUGWATCH_USER]:NAME:PASSWORD:_default' \
 '*--header=[Send this too, such as '\''Cookie\: a=b'\''; repeatable; or set SLUGWATCH_HEADER, one a line]:HEADER:_default' \
-'--ca=[Trust the certificates in this PEM file, in place of the public ones]:FILE:_files' \
+'--ca=[Trust the certificates in this PEM file, for the site or a webhook]:FILE:_files' \
 '--connect-to=[Connect there, and still send the URL'\''s host name]:HOST[:PORT]:_default' \
 '--rate=[Requests a second, at most \[default\: 10\]]:N:_default' \
 '--concurrency=[Requests at once, at most \[default\: 4\]]:N:_default' \
@@ -287,7 +287,7 @@ folder\:"Each folder is a site"))' \
 '--against=[Ask this one server too, such as https\://staging.example.com]:URL:_default' \
 '--user=[For basic authentication; or set SLUGWATCH_USER]:NAME:PASSWORD:_default' \
 '*--header=[Send this too, such as '\''Cookie\: a=b'\''; repeatable; or set SLUGWATCH_HEADER, one a line]:HEADER:_default' \
-'--ca=[Trust the certificates in this PEM file, in place of the public ones]:FILE:_files' \
+'--ca=[Trust the certificates in this PEM file, for the site or a webhook]:FILE:_files' \
 '--connect-to=[Connect there, and still send the URL'\''s host name]:HOST[:PORT]:_default' \
 '--rate=[Requests a second, at most \[default\: 10\]]:N:_default' \
 '--concurrency=[Requests at once, at most \[default\: 4\]]:N:_default' \
@@ -308,6 +308,7 @@ folder\:"Each folder is a site"))' \
 (watch)
 _arguments "${_arguments_options[@]}" : \
 '--format=[With json, each alert is one line]:FORMAT:(text json)' \
+'--ca=[Trust the certificates in this PEM file too, for the webhook]:FILE:_files' \
 '--log-format=[The server'\''s own log_format or LogFormat string, or a preset'\''s name]:STRING:_default' \
 '--timezone=[The zone of times that have no offset, such as Europe/Berlin or +02\:00]:ZONE:_default' \
 '--since=[Only requests from this date, timestamp or span ago (7d) on]:WHEN:_default' \
@@ -329,7 +330,7 @@ folder\:"Each folder is a site"))' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
 '*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
-'--webhook=[Post news there too\: Slack, Mattermost, Discord or any JSON; or set SLUGWATCH_WEBHOOK]:URL:_default' \
+'--webhook=[Post news there too\: Slack, Mattermost, Discord, Google Chat or any JSON; or set SLUGWATCH_WEBHOOK]:URL:_default' \
 '--exec=[Run this shell command too, with the news on its standard input]:COMMAND:_default' \
 '-q[No progress bar, and no warnings on standard error]' \
 '--quiet[No progress bar, and no warnings on standard error]' \
@@ -357,6 +358,7 @@ _arguments "${_arguments_options[@]}" : \
 '-o+[The state to write; it may be one of the inputs]:OUT:_files' \
 '--output=[The state to write; it may be one of the inputs]:OUT:_files' \
 '--max-memory=[Beyond this, use a temporary file \[default\: 2GiB\]]:SIZE:_default' \
+'--drop-damaged[Leave out what is damaged in them, and say which days that was]' \
 '-h[Print help]' \
 '--help[Print help]' \
 '*::states -- State files that have read different logs:_files' \

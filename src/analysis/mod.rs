@@ -34,6 +34,7 @@ use crate::site::{Listed, Robots};
 use crate::source::{self, Input, Plan};
 use crate::state::{Log, Notes};
 use crate::tally::{Counter, Filter, Tally};
+use crate::words::some_of;
 
 pub const DEFAULT_MEMORY: usize = 2 << 30;
 /// What `map` takes for each listed URL, as measured.
@@ -158,6 +159,17 @@ impl Analyzer {
             question.crawlers = question.crawlers.checked_by(&self.ranges);
         }
         self.judge(|options| crawl::answer(&question, &evidence.tally, options))
+    }
+
+    /// A warning, if the sitemap is of no site in the logs.
+    pub fn unused_sitemap(&self, evidence: &Evidence) -> Result<Option<String>> {
+        self.judge(|options| {
+            let (listed, sites) = (self.sitemap.sites(), Sites::read(&evidence.tally, options));
+            let is_used = listed.is_empty() || sites.all.iter().any(|it| it.has_sitemap(options));
+            let hosts = some_of(listed, 3);
+            Ok((!is_used)
+                .then(|| format!("the sitemap is not used: it is for another host, {hosts}")))
+        })
     }
 
     /// With `logs`, it reads on from where they end, and says how far it has got.

@@ -89,15 +89,7 @@ pub fn advisories(files: &[Outcome], findings: &Findings, analyzer: &Analyzer) -
         Vec::from_iter(files.iter().filter(|file| file.is_misfit).map(|file| &*file.path));
     let unnamed = Vec::from_iter(analyzer.ranges.unnamed().map(|path| path.display().to_string()));
     let none_verified = findings.crawlers.iter().all(|crawler| crawler.verified == 0);
-    let sites = Vec::from_iter(findings.sites.keys().map(|site| site.as_deref()));
-    let is_logged = |name: &String| {
-        name.is_empty() || sites.iter().any(|site| site.is_none_or(|site| site == name || !site.contains('.')))
-    };
-    let listed = analyzer.sitemap.sites();
     let advisories = [
-        (!listed.is_empty() && !sites.is_empty() && !listed.iter().any(is_logged)).then(|| {
-            format!("the sitemap was not used: it is for another host, {}", some_of(listed, 3))
-        }),
         (findings.unjudged_dead > 0).then(|| {
             format!(
                 "{} left out, with no rule and in no total; raise --max-memory",

@@ -103,7 +103,11 @@ impl Content {
         };
         let kind = response.headers("content-type").next().unwrap_or("html").to_ascii_lowercase();
         content.sample = match kind.contains("html") || kind.starts_with("text/plain") {
-            true => content.read(text_of(&response.body, &kind).as_bytes()).into_iter().take(SAMPLE).collect(),
+            true => content
+                .read(text_of(&response.body, &kind).as_bytes())
+                .into_iter()
+                .take(SAMPLE)
+                .collect(),
             false => vec![hash(&response.body)],
         };
         content
@@ -232,10 +236,27 @@ mod tests {
     }
 
     #[test]
+    fn pages_in_another_encoding_are_told_apart() {
+        let page = |head: &str, text: &str| {
+            let body = encoding_rs::WINDOWS_1251
+                .encode(&format!("{head}<title>{text}</title>{text}"))
+                .0
+                .into();
+            Content::of(&Response { status: 200, headers: Vec::new(), body })
+        };
+        let meta = "<meta http-equiv=Content-Type content='text/html; charset=windows-1251'>";
+        assert_eq!(page(meta, "Доставка").title, "Доставка");
+        for head in [meta, ""] {
+            assert!(!page(head, "Доставка").is_like(&page(head, "Контакты"), &[]));
+        }
+    }
+
+    #[test]
     fn noindex_counts_if_it_is_meant_for_search_engines() {
         assert!(content("<meta name=ROBOTS content='follow, NoIndex'>", &[]).is_noindex);
         assert!(content("", &[("x-robots-tag", "googlebot: noindex")]).is_noindex);
-        assert!(!content("", &[("x-robots-tag", "otherbot: noindex")]).is_noindex);
+        assert!(!content("", &[("x-robots-tag", "otherbot: nofollow, noindex")]).is_noindex);
+        assert!(content("", &[("x-robots-tag", "a: none, googlebot: noindex")]).is_noindex);
         assert!(!content("<meta name=robots content='max-image-preview:none'>", &[]).is_noindex);
     }
 

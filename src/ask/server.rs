@@ -28,7 +28,8 @@ impl Response {
         const CHALLENGES: [&str; 3] = ["cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated"];
         let is_challenge = CHALLENGES.iter().any(|name| self.headers(name).next().is_some());
         let login = matches!(self.status, 401 | 407).then_some(Unreached::Login);
-        let no_origin = matches!(self.status, 520..=526).then_some(Unreached::NoOrigin(self.status));
+        let no_origin =
+            matches!(self.status, 520..=526).then_some(Unreached::NoOrigin(self.status));
         is_challenge.then_some(Unreached::Challenge).or(login).or(no_origin)
     }
 
@@ -68,7 +69,9 @@ impl Unreached {
             Unreached::Connection(cause) => format!("the connection failed ({cause})"),
             Unreached::Login => "the server wants a login".into(),
             Unreached::Challenge => "a firewall or a bot challenge is in the way".into(),
-            Unreached::NoOrigin(status) => format!("Cloudflare got no answer from the server ({status})"),
+            Unreached::NoOrigin(status) => {
+                format!("Cloudflare got no answer from the server ({status})")
+            }
             Unreached::Busy(status) => format!("the server kept answering {status}"),
             Unreached::Pause(seconds) => {
                 format!("the server answered that it needs a pause of {seconds} seconds")

@@ -260,7 +260,11 @@ impl<'a> Site<'a> {
     }
 
     /// Where a URL redirects to, if it does.
-    pub fn first_hop(&self, host: Option<&str>, target: &str) -> Result<(u16, Option<Url>), Unreached> {
+    pub fn first_hop(
+        &self,
+        host: Option<&str>,
+        target: &str,
+    ) -> Result<(u16, Option<Url>), Unreached> {
         let reply = self.get(&escapes::encode(target), host)?;
         Ok((reply.status, reply.location.clone()))
     }

@@ -25,7 +25,8 @@ pub fn run(args: CrawlArgs) -> Result<Status, Failure> {
     };
     let mut analyzer = args.logs.analyzer()?;
     analyzer.depth = Depth::Totals;
-    let run = args.logs.run(analyzer)?;
+    let mut run = args.logs.run(analyzer)?;
+    run.report.warnings.extend(run.analyzer.unused_sitemap(&run.evidence)?);
     let is_damaged = run.complain(args.logs.input.quiet);
     let crawl = run.analyzer.crawl(question, &run.evidence)?;
     console::to_stdout(|out| match args.format {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use slugwatch::internals::error::fail;
 use slugwatch::internals::inspect;
+use slugwatch::internals::mask::without_secrets;
 use slugwatch::internals::normalize::Address;
 use slugwatch::internals::report::{self, Format, Rows, Story, Style, Terminal, json};
 use slugwatch::internals::rules::Rule;
@@ -25,7 +26,10 @@ impl RowArgs {
 }
 
 pub fn explain(mut args: ExplainArgs) -> Result<Status, Failure> {
-    args.url = with_scheme(&args.url);
+    let url = with_scheme(&args.url);
+    // The stored URLs have no secrets either.
+    args.url =
+        without_secrets(url.as_bytes()).map_or(url, |it| String::from_utf8_lossy(&it).into());
     let mut analyzer = args.logs.analyzer()?;
     if analyzer.rules.is_static_target(&Address::parse(args.url.as_bytes()).target) {
         args.logs.assets = true;

@@ -167,7 +167,8 @@ impl LogArgs {
     pub fn protect(&self, output: &Path, lists: &[&PathBuf], analyzer: &Analyzer) -> Result<()> {
         let (Ok(target), true) = (output.canonicalize(), output.is_file()) else { return Ok(()) };
         let config = &analyzer.config;
-        let logs = expanded(if self.input.paths.is_empty() { &config.logs } else { &self.input.paths });
+        let logs =
+            expanded(if self.input.paths.is_empty() { &config.logs } else { &self.input.paths });
         let of_state = Vec::from_iter(config.state.iter().flat_map(|path| side_files(path)));
         let single = [&self.policy.config, &config.state, &config.robots, &config.against.ca];
         let several = [&logs, &of_state, &config.sitemap, &config.crawler_ranges];

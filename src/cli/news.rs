@@ -6,7 +6,7 @@ use std::io;
 use serde_json::json;
 use slugwatch::internals::error::Result;
 use slugwatch::internals::fixes::News;
-use slugwatch::internals::report::{Contents, Format, Rows, Style, Terminal};
+use slugwatch::internals::report::{Contents, Format, Style, Terminal};
 use slugwatch::internals::safe;
 use slugwatch::internals::state::State;
 use slugwatch::internals::words::count;
@@ -14,14 +14,13 @@ use slugwatch::internals::words::count;
 use super::console;
 use super::deliver::{Courier, Message};
 
-/// Leaves in the report only what has not been told.
-pub fn keep(report: &mut Contents, state: &State, rows: Rows) -> Result<News> {
+/// Leaves in the report only what has not been told, and of that the `most` important fixes.
+pub fn keep(report: &mut Contents, state: &State, most: usize) -> Result<News> {
     let told = state.told()?;
-    let most = if let Rows::Top(most) = rows { most.max(1) } else { usize::MAX };
     let mut news = News::of(&report.advice, &report.findings, &told, most);
     if news.waiting > 0 {
         let more = count(news.waiting, "more thing");
-        report.advisories.push(format!("--top leaves {more} to fix for the next run to tell"));
+        report.advisories.push(format!("the next run will tell of {more} to fix"));
     }
     if !report.files.is_empty() {
         let damaged = report.files.iter().filter(|file| file.error.is_some());

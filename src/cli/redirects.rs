@@ -21,7 +21,12 @@ use super::{Failure, Status, console};
 
 impl FileArgs {
     /// What the file has now, if that is to stay. `lists` are inputs, which it may not be.
-    fn kept(&self, logs: &LogArgs, lists: &[&PathBuf], analyzer: &Analyzer) -> Result<Option<String>> {
+    fn kept(
+        &self,
+        logs: &LogArgs,
+        lists: &[&PathBuf],
+        analyzer: &Analyzer,
+    ) -> Result<Option<String>> {
         let Some(path) = &self.output else { return Ok(None) };
         logs.protect(path, lists, analyzer)?;
         let text = (path.is_file() && !self.replace).then(|| read_text(path)).transpose()?;

@@ -119,8 +119,9 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
 
     let errors = Vec::from_iter(run.report.errors().chain(stale.clone()));
     let line = site.map(|_| Line::of(&run.report, errors));
+    let most = outputs.stdout.map_or(usize::MAX, |format| format.most_fixes(rows));
     let news = match &run.state {
-        Some(state) if tells => Some(news::keep(&mut run.report, state, rows)?),
+        Some(state) if tells => Some(news::keep(&mut run.report, state, most)?),
         _ => None,
     };
     let printed = outputs.stdout.filter(|_| news.as_ref().is_none_or(|it| !it.fixes.is_empty()));

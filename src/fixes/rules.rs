@@ -126,10 +126,8 @@ fn clients_of_sections(findings: &Findings) -> HashMap<&String, u64> {
 }
 
 fn of_page(page: &DeadPage, clients: u64, findings: &Findings, urls: &Rules) -> Vec<Rule> {
-    let new = page
-        .successor
-        .as_ref()
-        .filter(|new| new.is_live && !new.is_hunch && !is_masked(&new.path));
+    let new =
+        page.successor.as_ref().filter(|new| new.is_live && !new.is_hunch && !is_masked(&new.path));
     let Some(new) = new else { return Vec::new() };
     // A query that the page ignores needs no rule of its own.
     let spellings =

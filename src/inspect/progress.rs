@@ -86,7 +86,10 @@ fn landings(findings: &Findings, scope: &Scope) -> Result<Landings> {
             };
             let before = a_day(whole_days.start.max(broke - DAYS_BEFORE)..broke);
             let after = a_day((broke + 1).max(whole_days.end - DAYS_AFTER)..whole_days.end);
-            Some((before.zip(after), with(Answer::Gone).filter(|cell| cell.status != GONE).map(landed).sum::<u64>()))
+            Some((
+                before.zip(after),
+                with(Answer::Gone).filter(|cell| cell.status != GONE).map(landed).sum::<u64>(),
+            ))
         })?;
     let pages = Vec::from_iter(pages.into_iter().flatten());
     let rates = || pages.iter().filter_map(|page| page.0);

@@ -137,7 +137,8 @@ fn without_credentials(line: &str) -> String {
     let (mut out, mut is_announced) = (String::new(), false);
     for piece in line.split_inclusive(ends_word) {
         let word = piece.trim_end_matches(ends_word);
-        let is_scheme = ["bearer", "basic", "cookie"].iter().any(|it| word.to_lowercase().ends_with(it));
+        let is_scheme =
+            ["bearer", "basic", "cookie"].iter().any(|it| word.to_lowercase().ends_with(it));
         let announces = is_scheme || !word.contains(['/', '=']) && names_a_secret(word);
         let is_hidden = !word.is_empty() && !is_scheme && is_announced || is_secret(word, MIN_CODE);
         out.extend([if is_hidden { MASK } else { word }, &piece[word.len()..]]);

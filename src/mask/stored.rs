@@ -30,9 +30,8 @@ const HINTS: &str = "token secret pass sig key= key%3 key%2 credential jwt pw= p
 static FINDERS: LazyLock<Option<Vec<Searcher>>> = LazyLock::new(|| {
     /// One searcher is fast with up to so many patterns.
     const MAX_PATTERNS: usize = 64;
-    let spellings = |hint: &str| {
-        [hint.to_owned(), hint.to_uppercase(), hint[..1].to_uppercase() + &hint[1..]]
-    };
+    let spellings =
+        |hint: &str| [hint.to_owned(), hint.to_uppercase(), hint[..1].to_uppercase() + &hint[1..]];
     let hints = HINTS.split(' ').flat_map(spellings).chain(KEY_STARTS.map(String::from));
     Vec::from_iter(hints).chunks(MAX_PATTERNS).map(Searcher::new).collect()
 });

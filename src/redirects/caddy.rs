@@ -50,9 +50,7 @@ fn print(rule: &Rule) -> Lines {
             format!("expression `{IS_READ} && path_regexp(r\"^{}$\")`", literal_regex(from))
         }
         Source::Raw(from) => as_sent(regex::as_sent(from) + "([?]|$)"),
-        Source::Exact(from) => {
-            as_sent(format!("({})$", regex::with_query(from).join("|")))
-        }
+        Source::Exact(from) => as_sent(format!("({})$", regex::with_query(from).join("|"))),
         Source::Pattern(pattern) => as_sent(pattern.regex(regex::as_sent) + "([?]|$)"),
         Source::Host(host) => format!(
             "expression `{IS_READ} && {{http.request.host}}.matches(r\"(?i)^{}$\")`",

@@ -50,7 +50,9 @@ fn print(rule: &Rule) -> Lines {
     let lines = match (&rule.source, query.is_empty()) {
         (Source::Path(from), is_bare) => {
             let test = match from.contains('$') {
-                true => format!("if ($slugwatch_path ~ \"^{}\\z\")", regex::literal(from.as_bytes())),
+                true => {
+                    format!("if ($slugwatch_path ~ \"^{}\\z\")", regex::literal(from.as_bytes()))
+                }
                 false => format!("if ($slugwatch_path = {})", quoted(from)),
             };
             let joint = format!("{CLEAR} if ($args) {{ set $slugwatch \"&\"; }}");

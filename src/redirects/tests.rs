@@ -110,8 +110,7 @@ fn wordpress_rows_mind_case_and_match_decoded_urls_with_any_query() {
     );
     let lines = rule_lines(&output);
     assert!(
-        lines[1].starts_with(r"(?-i)^/p\x3f")
-            && lines[1].ends_with(r"b=1\x26a=2$,/p?a=2&b=1,1,301")
+        lines[1].starts_with(r"(?-i)^/p\x3f") && lines[1].ends_with(r"b=1&a=2$,/p?a=2&b=1,1,301")
     );
     assert_eq!(
         lines[3..],

@@ -219,6 +219,16 @@ fn check_owner(file: &str, server: Server, urls: &Rules) -> Result<()> {
             "slugwatch did not write this file, so it was left as it is; --replace writes over it",
         ));
     }
+    let mut lines = file.lines().map(str::trim);
+    if let Some(at) =
+        lines.position(|it| it.starts_with("location ~ \"^") && it.contains("($request ~"))
+    {
+        return Err(fail(format!(
+            "line {} takes requests from your own locations, so nginx can serve source code; \
+             write the file anew with --replace",
+            at + 1
+        )));
+    }
     let is_apache = |server| matches!(server, Server::Apache | Server::Htaccess);
     let others = SERVERS.iter().map(|it| it.0).filter(|&other| {
         other != server && !(is_apache(other) && is_apache(server)) && other != Server::Wordpress

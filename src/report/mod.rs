@@ -30,6 +30,9 @@ use crate::normalize::Rules;
 use crate::scan::Outcome;
 use digest::Digest;
 
+/// A screen's worth of entries.
+const TOP: usize = 10;
+
 /// What [`analyze`](crate::analyze) found.
 #[derive(Debug, Clone)]
 pub struct Report(pub(crate) Contents);
@@ -97,6 +100,11 @@ impl Format {
         })
     }
 
+    /// How many fixes it is sure to show.
+    pub fn most_fixes(self, rows: Rows) -> usize {
+        if self.is_for_people() { rows.limit(TOP, usize::MAX).max(1) } else { usize::MAX }
+    }
+
     /// Whether it has room for warnings.
     pub fn is_for_people(self) -> bool {
         matches!(self, Format::Text | Format::Markdown | Format::Html)
@@ -144,8 +152,6 @@ impl Contents {
     }
 
     pub fn write(&self, format: Format, style: &Style, mut out: impl Write) -> io::Result<()> {
-        /// A screen's worth.
-        const TOP: usize = 10;
         match format {
             Format::Text => out.write_all(
                 text::render(&Digest::new(self, style, TOP, usize::MAX), style.terminal).as_bytes(),

@@ -125,12 +125,8 @@ impl Reader {
             return Chunk { is_last: true, ..Chunk::default() };
         }
         let text = &buffer[..cut.whole];
-        let mut chunk = Chunk {
-            length: cut.whole,
-            context,
-            first_line,
-            is_last: cut.end.is_some(),
-        };
+        let mut chunk =
+            Chunk { length: cut.whole, context, first_line, is_last: cut.end.is_some() };
         let (lines, may_have_directive) = simd::fastest(
             #[inline(always)]
             |_| simd::census(b'\n', b'#', text),

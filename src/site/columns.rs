@@ -157,7 +157,7 @@ impl Columns {
             reason: heading.iter().position(|cell| is_any(cell, &REASON)),
             status: None,
             matching: (heading.iter())
-.position(|cell| says(cell, &MATCHING) && !says(cell, &["subpath"])),
+                .position(|cell| says(cell, &MATCHING) && !says(cell, &["subpath"])),
             header: heading,
             records,
         };

@@ -15,7 +15,9 @@ use hashbrown::HashMap;
 
 pub use chunks::{Chunker, Cut, MAX_LINE};
 pub use marks::{Mark, Position, REACH, Trail, quick_hash, stable_hash};
-pub use naming::{SplitBy, has_compressed_name, is_called_access_log, is_rotated_copy, log_name, series};
+pub use naming::{
+    SplitBy, has_compressed_name, is_called_access_log, is_rotated_copy, log_name, series,
+};
 pub use plan::{Known, Plan, may_be_one_site, plan};
 pub use repeats::Tails;
 pub use stream::{Stream, is_binary, read_bytes, read_text};

@@ -26,8 +26,8 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 pub use locks::{OUTBOX, beside, lock_for_watch, side_files};
 pub use logs::{Log, Reading};
 pub use merge::merge;
-pub use rewrite::OnDamage;
 pub use record::{Notes, Settings};
+pub use rewrite::OnDamage;
 
 use crate::error::{About, Error, Result, fail};
 use crate::replace::private;
@@ -158,9 +158,7 @@ impl State {
                 let header = format!(
                     "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
                 );
-                Ok(db.execute_batch(
-                    &(header + include_str!("schema.sql")),
-                )?)
+                Ok(db.execute_batch(&(header + include_str!("schema.sql")))?)
             })?,
             (0, 0, 0) => return refuse("the state is empty: no log has been read into it"),
             _ => return refuse("not a slugwatch state file"),
@@ -216,7 +214,9 @@ impl State {
     }
 
     fn refuse(&self, damage: &Damage) -> Result<()> {
-        damage.in_words().map_or(Ok(()), |lost| Err(self.damaged(&format!("{lost} cannot be read"))))
+        damage
+            .in_words()
+            .map_or(Ok(()), |lost| Err(self.damaged(&format!("{lost} cannot be read"))))
     }
 
     fn load_sound(

@@ -59,7 +59,8 @@ impl Gathered {
         let name = &state.name;
         for (setting, cause) in SHARED {
             let Some(own) = state.checked(meta::get(&state.db, setting))? else { continue };
-            let (first, other) = self.settings.entry(setting).or_insert((own.clone(), name.clone()));
+            let (first, other) =
+                self.settings.entry(setting).or_insert((own.clone(), name.clone()));
             if *first != own {
                 return Err(fail(format!("{other} and {name} are incompatible: {cause}")));
             }

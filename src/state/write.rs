@@ -45,9 +45,8 @@ pub fn write(db: &Connection, tally: &Tally) -> Result<(), Fault> {
 fn by_day(db: &Connection, tally: &Tally) -> Result<Vec<Vec<Piece<Row>>>, Fault> {
     let mut days =
         Lists::new(day(&Row { time: u32::MAX, ..Row::default() }) + 1, tally.piece_size());
-    let mut add = db.prepare_cached(
-        &format!("INSERT INTO forms VALUES (?, ?, ?, ?, ?, ?, ?, ?) {OR_RENEW}"),
-    )?;
+    let mut add = db
+        .prepare_cached(&format!("INSERT INTO forms VALUES (?, ?, ?, ?, ?, ?, ?, ?) {OR_RENEW}"))?;
     let mut next = next_id(db, "forms")?;
     for partition in 0..PARTITIONS {
         let mut lasts = vec![None; tally.form_count(partition)];
@@ -111,7 +110,8 @@ fn add_block(
     if links.len() > MAX_REMEMBERED {
         links.clear();
     }
-    let mut add = db.prepare_cached(&format!("INSERT INTO links VALUES (?, ?, ?, ?) {OR_RENEW}"))?;
+    let mut add =
+        db.prepare_cached(&format!("INSERT INTO links VALUES (?, ?, ?, ?) {OR_RENEW}"))?;
     let mut next = next_id(db, "links")?;
     let mut link = |text: TextId| match links.get(&text) {
         _ if text == TextId::NONE => Ok::<_, Fault>(0),

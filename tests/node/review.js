@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { click, download, fill, folder, isInView, open, page, restart, rule, text, texts, value } from "./driver.js";
+import { browser, click, download, fill, folder, isInView, open, page, restart, rule, text, texts, value } from "./driver.js";
 
 const file = () => page.$eval(".review details pre", (it) => it.textContent);
 const isRejected = async (from) => (await rule(from)).row.evaluate((it) => it.classList.contains("rejected"));
@@ -113,4 +113,57 @@ async function worksOnAPhone() {
   }
 }
 
-export const reviews = [outlivesTheBrowserAndTheNight, isSavedAndLoaded, keepsAPatternWhileAFieldIsEmpty, helpsToDecide, worksOnAPhone];
+// Shows another night's report under the same name.
+async function openNight(edit) {
+  fs.writeFileSync("night.html", edit(fs.readFileSync("small.html", "utf8")));
+  await open("night.html");
+}
+
+async function appliesAChoiceOnlyToItsGuess() {
+  await openNight((html) => html);
+  await click((await rule("/blog/url-tips")).reject);
+  await openNight((html) => html.replaceAll("/blog/url-design", "/blog/url-craft"));
+  assert(!(await isRejected("/blog/url-tips")));
+  await click((await rule("/blog/url-tips")).tick);
+  await openNight((html) => html);
+  const tips = await rule("/blog/url-tips");
+  assert.equal(await tips.to(), "/blog/url-craft");
+  await click(await tips.row.$(".reset"));
+  assert.deepEqual([await tips.to(), await tips.isTicked()], ["/blog/url-design", false]);
+}
+
+async function keepsWhatWasTakenWhenItsRowLeaves() {
+  await openNight((html) => html);
+  const before = await download(".download", "example.com-redirects.conf", "taken.conf");
+  assert.match(before, /redirects_explained/);
+  await openNight((html) => html.replaceAll("redirects_explained", "another_page"));
+  assert.match(await file(), /redirects_explained/);
+  await click(".earlier input");
+  assert.doesNotMatch(await file(), /redirects_explained/);
+}
+
+async function aGroupSparesRejectionsAndCanBeUndone() {
+  await open("small.html");
+  const tips = await rule("/blog/url-tips");
+  await click(tips.reject);
+  const [every, before] = [await tips.row.evaluateHandle((it) => it.closest(".group").querySelector(".every")), await file()];
+  await click(every);
+  assert.notEqual(await file(), before);
+  await click(".undo");
+  assert.equal(await file(), before);
+  await click(every);
+  await click(every);
+  assert(await isRejected("/blog/url-tips"));
+}
+
+async function hasTheChoicesOfAnotherTab() {
+  await open("small.html");
+  const other = await browser.newPage();
+  await other.goto(page.url());
+  await other.evaluate(() => [...document.querySelectorAll(".rule")].find((it) => it.textContent.includes("/blog/url-tips")).querySelector("input").click());
+  await other.close();
+  await page.bringToFront();
+  assert.match(await download(".download", "example.com-redirects.conf", "tabs.conf"), /url-tips/);
+}
+
+export const reviews = [appliesAChoiceOnlyToItsGuess, keepsWhatWasTakenWhenItsRowLeaves, aGroupSparesRejectionsAndCanBeUndone, hasTheChoicesOfAnotherTab, outlivesTheBrowserAndTheNight, isSavedAndLoaded, keepsAPatternWhileAFieldIsEmpty, helpsToDecide, worksOnAPhone];

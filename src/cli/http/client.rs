@@ -43,9 +43,10 @@ impl Connection {
     pub fn agent(self) -> Result<ureq::Agent> {
         #[allow(deprecated, reason = "ring lacks only post-quantum keys, and builds far faster")]
         let provider = rustls::crypto::ring::default_provider();
-        let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(provider))
-            .root_certs(if self.trusted.is_empty() { RootCerts::WebPki } else { self.trusted.into() });
+        let tls =
+            TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(provider)).root_certs(
+                if self.trusted.is_empty() { RootCerts::WebPki } else { self.trusted.into() },
+            );
         let config = Config::builder()
             .tls_config(tls.build())
             .proxy(None)

@@ -13,8 +13,8 @@ use std::path::PathBuf;
 
 use slugwatch::internals::format::SURVEY_SIZE;
 use slugwatch::internals::scan::Outcome;
-use slugwatch::internals::state::Log;
 use slugwatch::internals::source::{Input, MAX_LINE, Position, REACH};
+use slugwatch::internals::state::Log;
 use tempfile::NamedTempFile;
 
 /// The start of a log, which shows its layout.

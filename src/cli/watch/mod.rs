@@ -145,7 +145,11 @@ pub fn run(args: WatchArgs) -> Result<Status, Failure> {
 }
 
 /// `None` if somebody is using the state, when what is new is left for a later turn.
-fn store_at_start(path: &Path, inputs: &[Input], analyzer: &Analyzer) -> Result<Option<Notes>, Failure> {
+fn store_at_start(
+    path: &Path,
+    inputs: &[Input],
+    analyzer: &Analyzer,
+) -> Result<Option<Notes>, Failure> {
     let memory = analyzer.memory();
     if path.metadata().is_ok_and(|file| file.len() > 0) {
         State::open(path, Access::Read, memory)?.check(memory)?;
@@ -170,8 +174,12 @@ impl<'a> Watch<'a> {
             }
         }
         let saved = config.state.as_deref().map(|path| state::beside(path, state::OUTBOX));
-        let outbox =
-            Outbox::open(saved, args.delivery.courier(config, args.ca.as_deref())?, args.format, args.logs.as_typed())?;
+        let outbox = Outbox::open(
+            saved,
+            args.delivery.courier(config, args.ca.as_deref())?,
+            args.format,
+            args.logs.as_typed(),
+        )?;
         let (inputs, mut files) = (files::discover(&paths, analyzer), Files::default());
         files.changed(&inputs);
         let (mut state, mut notes) = (None, None);
@@ -302,15 +310,22 @@ impl<'a> Watch<'a> {
 
     /// What is not stored now is still in the logs or their mirrors, for the next time. A full
     /// pipe's is not, and at the end there is no next time.
-    fn store(&mut self, inputs: Vec<Input>, has_alerted: bool, is_last: bool) -> Result<(), Failure> {
+    fn store(
+        &mut self,
+        inputs: Vec<Input>,
+        has_alerted: bool,
+        is_last: bool,
+    ) -> Result<(), Failure> {
         let cannot_wait = is_last || self.pipe.as_ref().is_some_and(Pipe::is_full);
-        let is_due =
-            has_alerted || self.unstored >= MAX_UNSTORED || self.stored.0.elapsed() >= self.stored.1;
+        let is_due = has_alerted
+            || self.unstored >= MAX_UNSTORED
+            || self.stored.0.elapsed() >= self.stored.1;
         let path = self.analyzer.config.state.as_deref();
         let Some(path) = path.filter(|_| (is_due || cannot_wait) && self.unstored > 0) else {
             return Ok(());
         };
-        let is_lost_otherwise = self.pipe.is_some() || inputs.iter().any(|it| self.stand_ins.has(it));
+        let is_lost_otherwise =
+            self.pipe.is_some() || inputs.iter().any(|it| self.stand_ins.has(it));
         let waits = cannot_wait && is_lost_otherwise;
         let state = match State::open_in_turn(path, waits, self.analyzer.memory()) {
             Err(OpenError::Locked(_)) => return Ok(()),

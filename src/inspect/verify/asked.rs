@@ -106,7 +106,10 @@ impl Plan<'_> {
                 Outcome::TargetDead,
                 "the new URL is a soft 404: it answers 200, with an error page or as a made-up URL does",
             ),
-            _ if self.with_tag(is_moved, site).is_some_and(|it| Answer::of(it.0) == Answer::Gone) => {
+            _ if self
+                .with_tag(is_moved, site)
+                .is_some_and(|it| Answer::of(it.0) == Answer::Gone) =>
+            {
                 found(Outcome::NotFound, FAILS_WITH_TAGS)
             }
             _ if redirects > 1 && site.ends_at_login(visit) => {

@@ -228,7 +228,11 @@ fn forgotten(table: &Table, findings: &Findings, options: &Options) -> Vec<Broke
 }
 
 /// The listed URLs that neither the table nor `forgotten` has.
-fn unmapped<'a>(table: &Table, listed: &'a BTreeSet<String>, forgotten: &[Broken]) -> Vec<&'a String> {
+fn unmapped<'a>(
+    table: &Table,
+    listed: &'a BTreeSet<String>,
+    forgotten: &[Broken],
+) -> Vec<&'a String> {
     let rows = table.rules.iter().map(|row| &row.from);
     let known: HashSet<_> = rows.chain(forgotten.iter().map(|it| &it.page.path)).collect();
     let set = table.set();

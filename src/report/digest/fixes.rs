@@ -13,9 +13,7 @@ const FEW: usize = 3;
 
 pub fn section(source: &Source, fixes: &[Fix]) -> Section {
     let numbered = (1..).zip(fixes).collect();
-    // All that is news counts as told, so none of it may be left out.
-    let top = if source.is_news { usize::MAX } else { source.top };
-    Source { top, ..*source }.section("fixes", "What to do", ["hits", "since"], numbered, |(place, fix)| {
+    source.section("fixes", "What to do", ["hits", "since"], numbered, |(place, fix)| {
         let is_told_whole = matches!(
             fix.what,
             What::SiteDown { .. } | What::Outages(_) | What::DeadPage { .. } | What::Host { .. }

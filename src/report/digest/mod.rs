@@ -88,7 +88,6 @@ struct Source<'a> {
     all: bool,
     /// For the HTML page, whose reader may never have seen the command line.
     is_page: bool,
-    is_news: bool,
 }
 
 impl Digest {
@@ -97,7 +96,7 @@ impl Digest {
         let findings = &report.findings;
         let top = style.rows.limit(top, most);
         let source =
-            Source { findings, top, all: style.rows == Rows::All, is_page: most < usize::MAX, is_news: style.is_news };
+            Source { findings, top, all: style.rows == Rows::All, is_page: most < usize::MAX };
         let period = findings
             .input
             .first

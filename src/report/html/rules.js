@@ -20,13 +20,21 @@ function setUpReview(section, kit, deadPages) {
     const rule = Object.assign(rules[row.dataset.at], { row, tick, input });
     if (rule.pattern) rule.regex = new RegExp(`^${rule.pattern[0]}$`);
     if (!tick.defaultChecked) input.parentElement.after((rule.reject = element("button", { type: "button", className: "reject" })));
+    row.append((rule.reset = element("button", { type: "button", className: "reset" })));
   }
   const patterns = rules.filter((rule) => rule.pattern);
   const under = (pattern) => (pattern.pages ??= rules.filter((rule) => !rule.pattern && pattern.regex.test(rule.from.split("?")[0])));
-  const choiceOf = (rule) => review.choices.get(pageOf(rule));
+  const earlier = earlierRules(section, review, rules);
+  // A rejection holds only for the guess that it was made of.
+  const isOutdated = (choice, rule) => !choice.on && !choice.isTyped && choice.to !== rule.input.defaultValue;
+  const choiceOf = (rule) => [review.choices.get(pageOf(rule))].find((choice) => choice && !isOutdated(choice, rule));
   const isRejected = (rule) => choiceOf(rule)?.on === false;
   const isOpen = (rule) => !rule.tick.checked && !isRejected(rule);
-  const tickable = (group) => all(".rule:not([hidden], .decided)", group).map((row) => rules[row.dataset.at]).filter((rule) => typed(rule) !== "");
+  // What the gate holds back, and what was rejected by itself, takes a decision of its own.
+  const goesWithGroup = (rule) => typed(rule) !== "" && !("held" in rule.row.dataset) && (!isRejected(rule) || choiceOf(rule).isOfGroup);
+  let beforeGroup;
+  const tickable = (group) => all(".rule:not([hidden], .decided)", group).map((row) => rules[row.dataset.at]).filter(goesWithGroup);
+  const keptNote = () => (review.isKept ? "" : "This browser keeps nothing for this page, so save the review before you close it.");
   const fileName = (name) => (site && name !== "_redirects" ? `${site.replace(/[^\w.-]/g, "_")}-${name}` : name);
 
   // Where a rule leads if it goes the way of its pattern.
@@ -46,6 +54,9 @@ function setUpReview(section, kit, deadPages) {
       const value = isOwn ? choice.to : following(rule);
       if (rule.input.value !== value) rule.input.value = value;
       rule.input.parentElement.dataset.value = value;
+      rule.reset.hidden = !isOwn || value === rule.input.defaultValue || rule.input.defaultValue === "";
+      rule.reset.textContent = `Use the suggestion, ${rule.input.defaultValue}`;
+      remark(rule, "changed", isOwn && !choice.isTyped && "You accepted this target in an earlier report. The reason given here is for the new suggestion.");
       // A text field lays a whole right-to-left path out backwards, so a copy covers it until it is edited.
       rule.input.parentElement.querySelector("code")?.remove();
       if (/[\p{Script=Arabic}\p{Script=Hebrew}]/u.test(value)) rule.input.after(Object.assign(codeOf(value), { ariaHidden: "true" }));
@@ -57,10 +68,13 @@ function setUpReview(section, kit, deadPages) {
     }
   }
 
+  let lastFillings;
   function showFile() {
     const frame = kit.frames[server.selectedIndex];
     const ticked = rules.filter((rule) => rule.tick.checked);
     const fillings = new Map(ticked.map((rule) => [rule, fillingOf(rule, rules, frame.is_table)]));
+    const isRedirected = earlier.redirector();
+    for (const rule of ticked.filter((rule) => isRedirected(typed(rule)))) fillings.get(rule).fault ||= "A rule from an earlier report redirects that URL. Untick one of the two.";
     const faulty = ticked.filter((rule) => fillings.get(rule).fault);
     const sound = ticked.filter((rule) => !fillings.get(rule).fault);
     const texts = new Map(sound.map((rule) => [rule, textsOf(rule, fillings.get(rule), kit, server.selectedIndex)]));
@@ -75,11 +89,16 @@ function setUpReview(section, kit, deadPages) {
     }
     overruled.forEach((pattern, rule) => remark(rule, "fault", `The ticked pattern ${pattern.from} redirects it anyway, perhaps to no page.`));
     refused.forEach((rule) => remark(rule, "fault", `Left out for ${server.value}: ${texts.get(rule)}.`));
-    file.textContent = frame.parts.map((part, at) => part + written.map((rule) => texts.get(rule)[at] ?? "").join("")).join("");
+    const kept = earlier.ticked().filter((rule) => Array.isArray(rule.texts[server.selectedIndex]));
+    const keptTexts = (arePatterns) => kept.filter((rule) => Boolean(rule.regex) === arePatterns).map((rule) => rule.texts[server.selectedIndex]);
+    const inOrder = [...keptTexts(false), ...written.map((rule) => texts.get(rule)), ...keptTexts(true)];
+    file.textContent = frame.parts.map((part, at) => part + inOrder.map((own) => own[at] ?? "").join("")).join("");
+    lastFillings = new Map(written.map((rule) => [rule, fillings.get(rule)]));
 
     const covered = ticked.filter(isNeedless).length;
     part("output").value = [
       `${ticked.length.toLocaleString("en")} of ${count(rules.length, "rule")} ticked.`,
+      kept.length > 0 && `The file also has ${count(kept.length, "rule")} from earlier reports.`,
       covered > 0 && `A pattern stands for ${covered.toLocaleString("en")} of them.`,
       overruled.size > 0 && `A pattern also redirects ${count(overruled.size, "URL")} that you have not ticked.`,
       refused.length > 0 && `${server.value} cannot take ${count(refused.length, "rule")}.`,
@@ -93,13 +112,15 @@ function setUpReview(section, kit, deadPages) {
   function show() {
     showChoices();
     showFile();
+    earlier.show();
+    part(".undo").hidden = !beforeGroup;
     for (const group of all(".group:has(.every)", section)) {
       const [every, ticks] = [group.querySelector(".every"), tickable(group).map((rule) => rule.tick)];
       every.checked = ticks.length > 0 && ticks.every((tick) => tick.checked);
       every.indeterminate = !every.checked && ticks.some((tick) => tick.checked);
     }
     onlyOpen.nextElementSibling.textContent = `Only those that need a decision (${rules.filter(isOpen).length.toLocaleString("en")})`;
-    part(".kept").textContent = review.isKept ? "" : "This browser keeps nothing for this page, so save the review before you close it.";
+    part(".kept").textContent = keptNote();
   }
 
   // Only when asked, so that no row vanishes under the pointer.
@@ -108,11 +129,34 @@ function setUpReview(section, kit, deadPages) {
     if (onlyOpen.checked) rules.filter(isOpen).forEach((rule) => unfold(rule.row));
   }
 
-  function tick(rule, on) {
+  function tick(rule, on, isOfGroup) {
     const choice = choiceOf(rule);
     const isOwn = choice && (choice.isTyped || choice.on);
-    review.choices.set(pageOf(rule), isOwn ? { ...choice, on } : { on, to: rule.input.defaultValue });
-    if (on && rule.pattern) under(rule).filter(isRejected).forEach(undoRejection);
+    review.choices.set(pageOf(rule), isOwn ? { ...choice, on, isOfGroup } : { on, to: rule.input.defaultValue, isOfGroup });
+    if (on && rule.pattern && !isOfGroup) under(rule).filter(isRejected).forEach(undoRejection);
+  }
+
+  function tickGroup(group, on) {
+    const before = structuredClone(review.choices);
+    tickable(group).forEach((rule) => tick(rule, on, true));
+    beforeGroup = before;
+  }
+
+  function noteAccepted() {
+    for (const rule of rules) {
+      const filling = choiceOf(rule)?.on && lastFillings.get(rule);
+      const texts = filling && kit.frames.map((_, at) => textsOf(rule, filling, kit, at));
+      if (texts) review.accepted.set(rule.from, { to: typed(rule), regex: rule.pattern?.[0], texts });
+      else review.accepted.delete(rule.from);
+    }
+  }
+
+  // What is taken away may get installed, and so counts as accepted.
+  function accept() {
+    decide(() => {
+      showChoices();
+      rules.filter((rule) => rule.tick.checked && !choiceOf(rule)).forEach((rule) => tick(rule, true));
+    });
   }
 
   function undoRejection(rule) {
@@ -136,25 +180,36 @@ function setUpReview(section, kit, deadPages) {
     review.keep();
   }
 
+  function decide(action) {
+    change(() => {
+      beforeGroup = undefined;
+      action();
+      show();
+      noteAccepted();
+    });
+    part(".kept").textContent = keptNote();
+  }
+
   section.addEventListener("input", ({ target }) => {
     const rule = rules[target.closest(".rule")?.dataset.at];
-    change(() => {
+    decide(() => {
       if (rule && target === rule.tick) tick(rule, target.checked);
       if (rule && target === rule.input) type(rule);
-      if (target.matches(".every")) tickable(target.closest(".group")).forEach((own) => tick(own, target.checked));
+      if (target.matches(".every")) tickGroup(target.closest(".group"), target.checked);
+      if (target.matches(".earlier input")) review.accepted.get(target.value).isOff = !target.checked;
+      if (target === onlyOpen) narrowToOpen();
     });
-    if (target === onlyOpen) narrowToOpen();
-    show();
   });
   section.addEventListener("click", ({ target }) => {
-    const rule = target.matches(".reject") && rules[target.closest(".rule").dataset.at];
-    if (!rule) return;
-    change(() => (isRejected(rule) ? undoRejection(rule) : tick(rule, false)));
-    show();
+    const [rule, before] = [rules[target.closest(".rule")?.dataset.at], beforeGroup];
+    if (target.matches(".reject")) decide(() => (isRejected(rule) ? undoRejection(rule) : tick(rule, false)));
+    if (target.matches(".reset")) decide(() => review.choices.delete(pageOf(rule)));
+    if (target.matches(".undo")) decide(() => (review.choices = before));
   });
-  part(".copy").addEventListener("click", () => copy(part(".copy"), file));
-  part(".download").addEventListener("click", () => download(fileName(kit.frames[server.selectedIndex].file), file.textContent));
-  part(".save").addEventListener("click", () => download(fileName("review.json"), review.asFile()));
+  addEventListener("storage", () => (review.refresh(), show()));
+  part(".copy").addEventListener("click", () => (accept(), copy(part(".copy"), file)));
+  part(".download").addEventListener("click", () => (accept(), download(fileName(kit.frames[server.selectedIndex].file), file.textContent)));
+  part(".save").addEventListener("click", () => (decide(() => {}), download(fileName("review.json"), review.asFile())));
   part(".load").addEventListener("click", () => part("[type=file]").click());
   part("[type=file]").addEventListener("change", async ({ target }) => {
     const [chosen] = target.files;

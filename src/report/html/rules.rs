@@ -51,6 +51,11 @@ impl Review {
         &self.kit.rules[*at]
     }
 
+    /// Whether something speaks against it, beyond being a guess.
+    pub fn is_held_back(&self, rule: &Rule) -> bool {
+        !matches!(rule.hold, None | Some(Hold::Unsure | Hold::NoTarget))
+    }
+
     pub fn old_url(&self, rule: &Rule) -> Html {
         let is_same = text::shown(&rule.from) == self.new_url(rule);
         if is_same { text::url_as_sent(&rule.from) } else { text::url(&rule.from) }
