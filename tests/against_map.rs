@@ -44,7 +44,7 @@ const ROWS: [(&str, &str, &str, &str); 18] = [
     ("/hidden", "/noindex", "301 /noindex$is_args$args", "ok noindex"),
     ("/copied", "/copy", "301 /copy$is_args$args", "ok other-canonical"),
     ("/not-retired", "410", "404", "unconfirmed"),
-    ("/undecided", "", "404", "skipped"),
+    ("/undecided", "", "404", "not-found"),
     ("/home", "/", "301 /", "to-home"),
     ("/dropped", "/new", "404", "not-found"),
     ("/still-there", "/new", "200 old", "not-redirected"),

@@ -301,6 +301,15 @@ fn released(server: &str) -> String {
     std::fs::read_to_string(repo(&format!("testdata/rules/{server}"))).unwrap()
 }
 
+/// With the `if` of each regex location, and not the location.
+fn without_harmful(file: &str) -> String {
+    let freed = |line: &str| {
+        let inner = line.strip_prefix("location ~")?.split_once("$\" { ")?.1.strip_suffix(" }")?;
+        Some(inner.to_owned())
+    };
+    file.lines().map(|line| freed(line).unwrap_or(line.into()) + "\n").collect()
+}
+
 #[test]
 fn a_file_with_a_harmful_location_is_not_added_to() {
     let folder = Folder::new();
@@ -315,8 +324,7 @@ fn a_released_file_keeps_its_rules() {
     for server in
         ["nginx", "apache", "htaccess", "caddy", "iis", "netlify", "cloudflare", "wordpress", "csv"]
     {
-        let (folder, old) =
-            (Folder::new(), released(server).replace("\nlocation ~", "\n# location ~"));
+        let (folder, old) = (Folder::new(), without_harmful(&released(server)));
         folder
             .write("rules", &old)
             .write("map.csv", released("first.csv") + &released("second.csv"));
@@ -338,8 +346,8 @@ fn a_released_file_keeps_its_rules() {
         let lost =
             Vec::from_iter(rules(&old).into_iter().filter(|line| !rules(&new).contains(line)));
         assert_eq!(lost, [""; 0], "{server}");
-        // nginx needs the line that tests the method.
+        // nginx needs the line that tests the method, and one for each of the two exceptions.
         let added = rules(&new).len() - rules(&old).len();
-        assert_eq!(added, if server == "nginx" { 1 } else { 0 }, "{new}");
+        assert_eq!(added, if server == "nginx" { 3 } else { 0 }, "{new}");
     }
 }
