@@ -5,6 +5,7 @@
 use std::sync::LazyLock;
 
 use aho_corasick::packed::Searcher;
+use memchr::memmem;
 use percent_encoding::percent_decode_str;
 
 use super::codes::{KEY_STARTS, is_known_key, is_secret, may_name_a_secret, names_a_secret};
@@ -23,7 +24,7 @@ const MIN_CODE: usize = 16;
 const MAX_DEPTH: usize = 4;
 
 /// Every URL with a secret has one of these, in lower case, upper case or with a capital.
-const HINTS: &str = "token secret pass sig key= key%3 key%2 credential jwt pw= pw%3 pw%2 pwd otp auth session \
+const HINTS: &str = "token secret pass sig= sig%3 signa key= key%3 key%2 credential jwt pw= pw%3 pw%2 pwd otp auth session \
     nonce email hash hmac reset ticket code= verif confirm activat invit unsubscr recover webhook";
 
 /// It spares nearly all URLs a closer look. `None` on a CPU without vector instructions.
@@ -41,14 +42,23 @@ pub fn is_masked(url: &str) -> bool {
     url.contains("=*") || url.contains("/***")
 }
 
+#[inline]
+fn has_hint(text: &[u8]) -> bool {
+    let is_found = |finders: &Vec<Searcher>| finders.iter().any(|it| it.find(text).is_some());
+    // A user's name and password stand between a URL's slashes and an `@`.
+    let is_after_slashes = |at: usize| {
+        let before = &text[..at];
+        (text[at] == b'@' || text[at..].starts_with(b"%40"))
+            && [&b"//"[..], b"%2F%2F", b"%2f%2f"].iter().any(|it| memmem::find(before, it).is_some())
+    };
+    FINDERS.as_ref().is_none_or(is_found)
+        || memchr::memchr2_iter(b'@', b'%', text).any(is_after_slashes)
+}
+
 /// `None` if it has no secret.
 #[inline]
 pub fn without_secrets(url: &[u8]) -> Option<Vec<u8>> {
-    let has_hint = |finders: &Vec<Searcher>| finders.iter().any(|it| it.find(url).is_some());
-    // A user's name and password come before an `@`, which is `%40` inside another URL.
-    let may_have_user = memchr::memchr2_iter(b'@', b'%', url)
-        .any(|at| url[at] == b'@' || url[at..].starts_with(b"%40"));
-    if !may_have_user && !FINDERS.as_ref().is_none_or(has_hint) {
+    if !has_hint(url) {
         return None;
     }
     let text = str::from_utf8(url).map_or_else(|_| to_text(url), String::from);
@@ -70,11 +80,12 @@ fn masked(url: &str, depth: usize) -> String {
         let is_code = is_in_secret_folder && !segment.contains('.') && is_secret(segment, MIN_CODE);
         let is_hidden = is_code || is_known_key(segment);
         out.extend([if is_hidden { SEGMENT } else { segment }, &piece[segment.len()..]]);
-        is_in_secret_folder |= is_secret_folder(segment);
+        is_in_secret_folder |= has_hint(segment.as_bytes()) && is_secret_folder(segment);
     }
     for piece in parameters.split_inclusive(['?', '&', ';']) {
         let pair = piece.trim_end_matches(['?', '&', ';']);
-        match pair.split_once('=').filter(|(name, value)| is_secret_pair(name, value, depth)) {
+        let suspect = pair.split_once('=').filter(|_| has_hint(pair.as_bytes()));
+        match suspect.filter(|(name, value)| is_secret_pair(name, value, depth)) {
             Some((name, _)) => out.extend([name, "=", VALUE, &piece[pair.len()..]]),
             None => out.push_str(piece),
         }
