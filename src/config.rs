@@ -7,8 +7,8 @@ use jiff::tz::TimeZone;
 use serde::Deserialize;
 
 use crate::error::{About, Error, Result, fail};
-use crate::evidence::known::KnownPaths;
-use crate::fixes::Kind;
+use crate::judge::advice::Kind;
+use crate::judge::proof::known::KnownPaths;
 use crate::model::{DAY, HOUR, Seconds};
 use crate::normalize::Policy;
 use crate::source::{SplitBy, read_text};

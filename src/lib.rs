@@ -40,15 +40,11 @@ mod config;
 #[cfg(feature = "analyzer")]
 mod crawl;
 #[cfg(feature = "analyzer")]
-mod evidence;
-#[cfg(feature = "analyzer")]
-mod findings;
-#[cfg(feature = "analyzer")]
-mod fixes;
-#[cfg(feature = "analyzer")]
 mod format;
 #[cfg(feature = "analyzer")]
 mod inspect;
+#[cfg(feature = "analyzer")]
+mod judge;
 #[cfg(feature = "analyzer")]
 mod mask;
 #[cfg(feature = "analyzer")]
@@ -95,5 +91,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(agent analysis ask config crawl error evidence findings fixes format inspect mask model normalize redirects replace report rules safe scan site source state tally watch words);
+    expose!(agent analysis ask config crawl error format inspect judge mask model normalize redirects replace report rules safe scan site source state tally watch words);
 }

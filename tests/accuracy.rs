@@ -74,7 +74,7 @@ fn inferred_targets_are_right_whatever_the_threads_and_the_chunk_size() {
         let contents = analyzer.report(&evidence).unwrap();
         let olds = site.pages.iter().filter(|page| page.goes());
         let pages = olds.flat_map(|page| {
-            let explain = |options: &slugwatch::internals::evidence::Options| {
+            let explain = |options: &slugwatch::internals::judge::proof::Options| {
                 slugwatch::internals::inspect::explain(
                     &page.path,
                     false,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 const ORDER: &str = "seeded error simd normalize slug model words safe rules replace source format mask site \
-    agent tally scan state evidence findings fixes watch ask crawl inspect redirects config report analysis";
+    agent tally scan state judge watch ask crawl inspect redirects config report analysis";
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
@@ -19,7 +19,7 @@ const EVIDENCE: &str = "enough known sitemap options period series names sizes h
 #[test]
 fn no_file_of_evidence_imports_a_later_one() {
     let place = |name: &str| EVIDENCE.split_whitespace().position(|known| known == name);
-    for path in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/evidence")) {
+    for path in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/judge/proof")) {
         let name = path.file_stem().unwrap().to_str().unwrap();
         for rest in std::fs::read_to_string(&path).unwrap().split("super::").skip(1) {
             let other = rest.split(':').next().unwrap();

@@ -17,14 +17,14 @@ use crate::agent::Ranges;
 use crate::config::{self, Config};
 use crate::crawl::{self, Choice, Crawl, Question};
 use crate::error::{About, ErrorKind, Result, fail};
-use crate::evidence::known::Known;
-use crate::evidence::sites::Sites;
-use crate::evidence::{Options, Scope, Sitemap};
-use crate::findings::{self, Checks, Findings};
-use crate::fixes::map::Map;
-use crate::fixes::{self, Advice};
 use crate::format::Format;
 use crate::inspect;
+use crate::judge::advice::map::Map;
+use crate::judge::advice::{self, Advice};
+use crate::judge::proof::known::Known;
+use crate::judge::proof::sites::Sites;
+use crate::judge::proof::{Options, Scope, Sitemap};
+use crate::judge::symptoms::{self, Checks, Findings};
 use crate::model::Window;
 use crate::normalize::parts::{host_name, split_absolute};
 use crate::normalize::{Address, Rules, globs};
@@ -264,7 +264,7 @@ impl Analyzer {
             let mut scope = Scope::read(tally, options)?;
             let host = old.first().map(|page| Address::parse(page.url.as_bytes()).host);
             let site = scope.sites.likeliest(self.rules.site(&host.unwrap_or_default()));
-            fixes::map::map(old, new, site, &scope)
+            advice::map::map(old, new, site, &scope)
         })
     }
 
@@ -306,7 +306,7 @@ impl Analyzer {
                 return Ok((Findings::of_totals(&Sites::read(&evidence.tally, options)), None));
             }
             let scope = Scope::read(&evidence.tally, options)?;
-            let mut findings = findings::find(&scope)?;
+            let mut findings = symptoms::find(&scope)?;
             findings.ignore(&self.config.ignore_findings);
             let page = || -> Result<_> {
                 let crawl = crawl::overview(&Choice::default(), &findings.notices, &scope)?;

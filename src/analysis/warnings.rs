@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Analyzer;
 use crate::error::{Error, fail};
-use crate::findings::Findings;
+use crate::judge::symptoms::Findings;
 use crate::mask::sample;
 use crate::model::{Skip, Window, name_of};
 use crate::scan::{ERROR_LOG, OTHER_FILE, Outcome};

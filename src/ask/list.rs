@@ -7,11 +7,11 @@ use super::manners::Author::Stranger;
 use super::server::Unreached;
 use super::site::{Site, Visit, target_of};
 use super::target::Target;
-use crate::findings::{
+use crate::judge::advice::{Advice, What};
+use crate::judge::symptoms::{
     Check, Checks, Confidence, DeadPage, Findings, Form, NoticeKind, Purpose, Said, Successor,
     Twin, TwinKind, Variant, is_stop_word, split_ending,
 };
-use crate::fixes::{Advice, What};
 use crate::model::Answer;
 use crate::normalize::escapes::readable;
 use crate::normalize::parts::path_of;

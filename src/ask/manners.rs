@@ -1,7 +1,7 @@
 //! The URLs that are never asked for. Even a GET can do something on a careless site.
 
 use super::server::Unreached;
-use crate::evidence::known::Known;
+use crate::judge::proof::known::Known;
 use crate::mask::{is_masked, secrets};
 use crate::normalize::escapes::readable;
 use crate::normalize::parts::{path_of, split_query};

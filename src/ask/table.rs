@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::manners::Author;
 use super::site::{Site, Visit};
-use crate::fixes::map::Map;
+use crate::judge::advice::map::Map;
 use crate::normalize::Address;
 use crate::rules::{GONE, Habits, Hold, Pattern, Rule, RuleSet};
 use crate::site::Listed;

@@ -12,7 +12,7 @@ use slugwatch::internals::analysis::Analyzer;
 use slugwatch::internals::ask::{Origin, Site, check_list};
 use slugwatch::internals::config::{Config, Span};
 use slugwatch::internals::error::{Result, fail};
-use slugwatch::internals::findings::Purpose;
+use slugwatch::internals::judge::symptoms::Purpose;
 use slugwatch::internals::normalize::parts::host_name;
 use slugwatch::internals::safe::printable;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, header};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use slugwatch::internals::config::{Size, Span};
 use slugwatch::internals::crawl::By;
-use slugwatch::internals::fixes::Kind;
+use slugwatch::internals::judge::advice::Kind;
 use slugwatch::internals::redirects::Server;
 use slugwatch::internals::report::Format;
 use slugwatch::internals::source::SplitBy;

@@ -5,7 +5,7 @@ use std::io;
 
 use serde_json::json;
 use slugwatch::internals::error::Result;
-use slugwatch::internals::fixes::News;
+use slugwatch::internals::judge::advice::News;
 use slugwatch::internals::report::{Contents, Format, Style, Terminal};
 use slugwatch::internals::safe;
 use slugwatch::internals::state::State;

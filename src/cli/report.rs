@@ -4,7 +4,7 @@ use std::path::Path;
 
 use slugwatch::internals::analysis::Depth;
 use slugwatch::internals::error::{Result, fail};
-use slugwatch::internals::findings::Purpose;
+use slugwatch::internals::judge::symptoms::Purpose;
 use slugwatch::internals::model::{HOUR, Seconds, Window};
 use slugwatch::internals::report::overview::Line;
 use slugwatch::internals::report::{Contents, Format, Style, Terminal};

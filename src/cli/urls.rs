@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::json;
 use slugwatch::internals::error::{About, Result, fail};
-use slugwatch::internals::evidence::Scope;
 use slugwatch::internals::inspect::live_pages;
+use slugwatch::internals::judge::proof::Scope;
 use slugwatch::internals::report::json;
 use slugwatch::internals::safe::printable;
 use slugwatch::internals::site::{read_sitemaps, with_scheme};

@@ -9,7 +9,7 @@ use super::table::placed;
 use super::top::Top;
 use crate::agent::Crawler;
 use crate::error::Result;
-use crate::evidence::Scope;
+use crate::judge::proof::Scope;
 use crate::model::{Answer, Time};
 use crate::normalize::Address;
 use crate::tally::{FormId, Marks, Row, Stream, TextId, each_partition};
@@ -75,7 +75,7 @@ pub(super) fn visits(scope: &Scope) -> Result<Vec<Assistant>> {
         let mut pages: BTreeMap<(usize, usize, String), (u64, i64)> = BTreeMap::new();
         for name in tally.names(partition, |head| sent.contains_key(&head.id))?.iter() {
             let Some(site) = scope.sites.index(tally.site(name.head.origin)) else { continue };
-            let url = crate::evidence::page::untagged(name.url(), scope);
+            let url = crate::judge::proof::page::untagged(name.url(), scope);
             for (assistant, row) in &sent[&name.head.id] {
                 for list in 0..=usize::from(row.answer() == Answer::Gone) {
                     let place = (*assistant, list, placed(site, &url, &scope.sites).into());

@@ -2,7 +2,7 @@
 
 use crate::agent::{Crawler, Errand, Purpose, Ranges};
 use crate::error::{Result, fail};
-use crate::evidence::sites::Sites;
+use crate::judge::proof::sites::Sites;
 
 const KINDS: &str = "search, ai, ai-training, ai-search, ai-user or other";
 

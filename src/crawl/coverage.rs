@@ -8,10 +8,10 @@ use hashbrown::HashMap;
 use super::table::{placed, section};
 use super::top::Top;
 use crate::agent::Purpose;
-use crate::evidence::Scope;
-use crate::evidence::crawled::{Url, Urls, Visits};
-use crate::evidence::enough::{MANY, SEVERAL};
-use crate::evidence::sites::Site;
+use crate::judge::proof::Scope;
+use crate::judge::proof::crawled::{Url, Urls, Visits};
+use crate::judge::proof::enough::{MANY, SEVERAL};
+use crate::judge::proof::sites::Site;
 use crate::model::{Answer, DAY, Seconds, Time};
 use crate::tally::Row;
 
@@ -111,7 +111,7 @@ impl Pages {
         if !busiest.is_page || !is_served(busiest) || !is_judged() {
             return;
         }
-        let url = crate::evidence::page::untagged(busiest.url, scope);
+        let url = crate::judge::proof::page::untagged(busiest.url, scope);
         let name = || placed(busiest.site, &url, &scope.sites).into_owned();
         let visits = urls.iter().fold(Visits::NONE, |all, url| all.merge(url.visits));
         // Searches, carts and accounts are not there to be found.

@@ -7,8 +7,8 @@ use hashbrown::HashMap;
 use super::table::{Line, outcome, placed, section};
 use super::top::Top;
 use crate::agent::Crawler;
-use crate::evidence::Scope;
-use crate::evidence::crawled::{Url, Urls};
+use crate::judge::proof::Scope;
+use crate::judge::proof::crawled::{Url, Urls};
 use crate::model::{Answer, Time, day};
 use crate::tally::Row;
 

@@ -20,11 +20,11 @@ pub use top::{Named, Top};
 
 use crate::agent::Crawler;
 use crate::error::Result;
-use crate::evidence::audience::is_visitor;
-use crate::evidence::crawled::{Reading, each_page};
-use crate::evidence::sites::{Sites, Totals};
-use crate::evidence::{Options, Scope};
-use crate::findings::{self, Notice};
+use crate::judge::proof::audience::is_visitor;
+use crate::judge::proof::crawled::{Reading, each_page};
+use crate::judge::proof::sites::{Sites, Totals};
+use crate::judge::proof::{Options, Scope};
+use crate::judge::symptoms::{self, Notice};
 use crate::model::{DAY, day};
 use crate::tally::{Head, Row, Stream, Tally};
 use coverage::Pages;
@@ -112,7 +112,7 @@ pub fn answer(question: &Question, tally: &Tally, options: &Options) -> Result<C
     match (question.by, question.compare) {
         (None, None) => {
             let scope = Scope::read(tally, options)?;
-            overview(&question.crawlers, &findings::find_waste(&scope)?.0, &scope)
+            overview(&question.crawlers, &symptoms::find_waste(&scope)?.0, &scope)
         }
         (Some(by), _) => tables(question, &[by], tally, options),
         (None, Some(_)) => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::error::{Result, fail};
-use crate::evidence::sites::Sites;
+use crate::judge::proof::sites::Sites;
 use crate::model::{DAY, HOUR, Seconds, Time, Window, day};
 
 /// With fewer days in either period, a change is no trend.

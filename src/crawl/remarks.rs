@@ -3,8 +3,8 @@
 use super::table::{By, Line};
 use super::{Crawl, Habits, Top};
 use crate::agent::{Crawler, Purpose};
-use crate::findings::Notice;
-use crate::fixes::is_large_waste;
+use crate::judge::advice::is_large_waste;
+use crate::judge::symptoms::Notice;
 
 /// A crawler with fewer hits shows no habit, and nor does one with under a tenth of its kind's.
 const MIN_HITS: u64 = 50;

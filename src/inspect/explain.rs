@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::requests::{self, Request};
 use crate::error::Result;
-use crate::evidence::destination::{destination, varies};
-use crate::evidence::history::{History, State};
-use crate::evidence::{Options, Scope};
-use crate::findings::{Broken, Findings, Missing, Variant, Verdict};
+use crate::judge::proof::destination::{destination, varies};
+use crate::judge::proof::history::{History, State};
+use crate::judge::proof::{Options, Scope};
+use crate::judge::symptoms::{Broken, Findings, Missing, Variant, Verdict};
 use crate::model::{Answer, DAY, Time};
 use crate::normalize::{Address, Differences};
 use crate::tally::{Cell, LinkKind, Links, Page, Sizes, Tally};

@@ -3,8 +3,8 @@
 use hashbrown::HashSet;
 
 use crate::error::Result;
-use crate::evidence::Scope;
-use crate::evidence::history::History;
+use crate::judge::proof::Scope;
+use crate::judge::proof::history::History;
 use crate::model::Answer;
 use crate::normalize::parts::path_of;
 use crate::normalize::{Address, Differences, escapes};
@@ -22,7 +22,7 @@ pub fn live_pages(scope: &Scope) -> Result<Vec<String>> {
         |name: &Name| !name.head.id.is_file() && !options.known.is_conventional(name.key());
     let shares =
         scope.gather((Answers::LIVE, is_page), Links::None, |urls: &mut Vec<String>, page| {
-            let form = crate::evidence::page::busiest(page, Answer::Live);
+            let form = crate::judge::proof::page::busiest(page, Answer::Live);
             if is_live(form) && !options.ignores(page) {
                 let scheme = if form.https == Some(false) { "http" } else { "https" };
                 let origin = if form.host.is_empty() {

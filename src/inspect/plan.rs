@@ -2,11 +2,11 @@
 
 use super::inventory::are_live;
 use crate::error::Result;
-use crate::evidence::enough::DEPLOY;
-use crate::evidence::fate::{self, Fate};
-use crate::evidence::history::State;
-use crate::evidence::{Options, Scope};
-use crate::findings::{Findings, hold_pattern};
+use crate::judge::proof::enough::DEPLOY;
+use crate::judge::proof::fate::{self, Fate};
+use crate::judge::proof::history::State;
+use crate::judge::proof::{Options, Scope};
+use crate::judge::symptoms::{Findings, hold_pattern};
 use crate::model::Seconds;
 use crate::normalize::parts::path_of;
 use crate::rules::{GONE, Habits, Hold, Rule, RuleSet};

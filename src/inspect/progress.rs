@@ -6,10 +6,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Landings;
 use crate::error::Result;
-use crate::evidence::Scope;
-use crate::evidence::audience::Audience;
-use crate::evidence::history::State;
-use crate::findings::{Broken, Checks, Findings};
+use crate::judge::proof::Scope;
+use crate::judge::proof::audience::Audience;
+use crate::judge::proof::history::State;
+use crate::judge::symptoms::{Broken, Checks, Findings};
 use crate::model::{Answer, DAY, day};
 use crate::rules::GONE;
 use crate::tally::{Cell, Links};

@@ -49,7 +49,9 @@ fn has_hint(text: &[u8]) -> bool {
     let is_after_slashes = |at: usize| {
         let before = &text[..at];
         (text[at] == b'@' || text[at..].starts_with(b"%40"))
-            && [&b"//"[..], b"%2F%2F", b"%2f%2f"].iter().any(|it| memmem::find(before, it).is_some())
+            && [&b"//"[..], b"%2F%2F", b"%2f%2f"]
+                .iter()
+                .any(|it| memmem::find(before, it).is_some())
     };
     FINDERS.as_ref().is_none_or(is_found)
         || memchr::memchr2_iter(b'@', b'%', text).any(is_after_slashes)

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::tables::{self, COLUMNS, Table};
 use super::write::{Output, beside};
 use crate::error::Result;
-use crate::fixes::map::{Map, OldUrl};
+use crate::judge::advice::map::{Map, OldUrl};
 use crate::model::name_of;
 use crate::normalize::Rules;
 use crate::rules::{Hold, Rule};

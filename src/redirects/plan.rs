@@ -2,8 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::findings::{DeadPage, Findings};
-use crate::fixes::{Advice, Fix, What};
+use crate::judge::advice::{Advice, Fix, What};
+use crate::judge::symptoms::{DeadPage, Findings};
 use crate::normalize::Rules;
 use crate::normalize::parts::path_of;
 use crate::rules::{Habits, Hold, Origin, Rule, Source, arrange};

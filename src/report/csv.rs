@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::findings::{DeadPage, Findings, Said};
+use crate::judge::symptoms::{DeadPage, Findings, Said};
 use crate::model::{Time, name_of};
 use crate::safe::cell;
 

@@ -23,9 +23,9 @@ pub use chat::Chat;
 pub use terminal::Terminal;
 
 use crate::crawl::Crawl;
-use crate::findings::Findings;
-use crate::fixes::Advice;
 use crate::inspect::{Progress, Verification};
+use crate::judge::advice::Advice;
+use crate::judge::symptoms::Findings;
 use crate::normalize::Rules;
 use crate::scan::Outcome;
 use digest::Digest;

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::Contents;
-use crate::evidence::history::State;
-use crate::fixes::Kind;
+use crate::judge::advice::Kind;
+use crate::judge::proof::history::State;
 
 pub fn write(report: &Contents, site: Option<&str>, mut out: impl Write) -> io::Result<()> {
     let findings = &report.findings;

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::memory::Memory;
 use super::page::Page;
-use crate::evidence::enough::{MANY, MIN_ALIKE};
-use crate::findings::id;
+use crate::judge::proof::enough::{MANY, MIN_ALIKE};
+use crate::judge::symptoms::id;
 use crate::model::{HOUR, Seconds, name_of};
 
 /// What failed for the first time longer ago is a matter for the report.

@@ -8,7 +8,7 @@ use super::arrivals::Arrival;
 use super::page::{Change, Page};
 use super::watcher::MEMORY_SPAN;
 use crate::error::Result;
-use crate::evidence::Options;
+use crate::judge::proof::Options;
 use crate::model::{DAY, HOUR, Seconds};
 use crate::tally::{Browsers, Row, Subject, Tally, TextId, Writer};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::incident::Trouble;
 use crate::agent::Crawler;
-use crate::evidence::enough::HANDFUL;
+use crate::judge::proof::enough::HANDFUL;
 use crate::model::{Answer, DAY, Seconds};
 use crate::tally::{Client, Marks, Origin, Row};
 

@@ -12,10 +12,10 @@ use super::page::{Change, Page};
 use super::pulse::Pulse;
 use super::witnessed::{self, is_enough};
 use crate::error::Result;
-use crate::evidence::enough::{MANY, MIN_ALIKE};
-use crate::evidence::sites::Sites;
-use crate::evidence::{Options, Scope};
-use crate::findings;
+use crate::judge::proof::enough::{MANY, MIN_ALIKE};
+use crate::judge::proof::sites::Sites;
+use crate::judge::proof::{Options, Scope};
+use crate::judge::symptoms;
 use crate::model::{Answer, DAY, HOUR, Seconds};
 use crate::tally::{Client, PARTITIONS, Tally};
 
@@ -235,7 +235,7 @@ impl Watcher {
             } else {
                 let (tally, options) =
                     (memory.tally(site, now, options)?, Options { is_watching: true, ..*options });
-                let findings = findings::find(&Scope::read(&tally, &options)?)?;
+                let findings = symptoms::find(&Scope::read(&tally, &options)?)?;
                 if let Some((alert, keys)) =
                     witnessed::alert(*trouble, &pages, &findings, now, &options)
                 {

@@ -7,10 +7,10 @@ use hashbrown::HashMap;
 
 use super::incident::{Alert, Trouble};
 use super::page::Page;
-use crate::evidence::Options;
-use crate::evidence::audience::Witnesses;
-use crate::evidence::enough::{HANDFUL, MIN_ALIKE, MIN_WITNESSES};
-use crate::findings::{Findings, NoticeKind};
+use crate::judge::proof::Options;
+use crate::judge::proof::audience::Witnesses;
+use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, MIN_WITNESSES};
+use crate::judge::symptoms::{Findings, NoticeKind};
 use crate::model::Seconds;
 use crate::normalize::Address;
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::error::Result;
-use crate::evidence::Scope;
-use crate::evidence::audience::Audience;
-use crate::evidence::enough::MIN_WITNESSES;
+use crate::judge::proof::Scope;
+use crate::judge::proof::audience::Audience;
+use crate::judge::proof::enough::MIN_WITNESSES;
 use crate::model::Answer;
 use crate::normalize::parts::path_of;
 use crate::normalize::{Address, escapes};

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::launch::Switch;
 use super::logs::{Logs, Seen};
-use crate::evidence::enough::MAX_HOPS;
-use crate::evidence::sites::Site;
+use crate::judge::proof::enough::MAX_HOPS;
+use crate::judge::proof::sites::Site;
 use crate::model::{Answer, DAY, Seconds, name_of};
 use crate::normalize::Address;
 use crate::normalize::parts::path_of;

@@ -3,12 +3,12 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::evidence::Scope;
-use crate::evidence::audience::{Audience, honest_hits};
-use crate::evidence::destination::{Destination, destination};
-use crate::evidence::enough::MAX_HOPS;
-use crate::evidence::history::History;
-use crate::evidence::sites::Site;
+use crate::judge::proof::Scope;
+use crate::judge::proof::audience::{Audience, honest_hits};
+use crate::judge::proof::destination::{Destination, destination};
+use crate::judge::proof::enough::MAX_HOPS;
+use crate::judge::proof::history::History;
+use crate::judge::proof::sites::Site;
 use crate::model::{Answer, Seconds};
 use crate::normalize::{Address, Differences, escapes};
 use crate::rules::GONE;

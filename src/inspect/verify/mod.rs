@@ -20,9 +20,9 @@ pub use story::Landings;
 
 use crate::ask::{Author, Site};
 use crate::error::Result;
-use crate::evidence::history::State;
-use crate::evidence::{Options, Scope};
-use crate::findings::{Broken, Findings};
+use crate::judge::proof::history::State;
+use crate::judge::proof::{Options, Scope};
+use crate::judge::symptoms::{Broken, Findings};
 use crate::model::{Answer, DAY, Seconds, Time};
 use crate::normalize::parts::path_of;
 use crate::normalize::{Address, escapes};

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::logs::{Logs, Seen, is_loss};
-use crate::evidence::sites::Site;
+use crate::judge::proof::sites::Site;
 use crate::model::{Answer, DAY, Seconds, day};
 use crate::tally::Cell;
 

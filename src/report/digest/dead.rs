@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 
 use super::sections::{MAX_MEMBERS, linked_from, sentence};
 use super::{Entry, Row, Section, Source};
-use crate::evidence::history::State;
-use crate::evidence::series::series;
-use crate::findings::{Broken, DeadPage, Missing, Move, Spike, SpikeCause};
+use crate::judge::proof::history::State;
+use crate::judge::proof::series::series;
+use crate::judge::symptoms::{Broken, DeadPage, Missing, Move, Spike, SpikeCause};
 use crate::model::{DAY, name_of};
 use crate::words::{count, number, span};
 

@@ -2,8 +2,8 @@
 
 use super::sections::sentence;
 use super::{Entry, Row, Section, Source};
-use crate::findings::Move;
-use crate::fixes::{Fix, Item, What};
+use crate::judge::advice::{Fix, Item, What};
+use crate::judge::symptoms::Move;
 use crate::model::name_of;
 use crate::report::wording::fixes as wording;
 use crate::words::count;

@@ -10,8 +10,8 @@ mod variants;
 pub use summary::is_safe_to_paste;
 
 use super::{Contents, Rows, Style};
-use crate::evidence::series::Series;
-use crate::findings::Findings;
+use crate::judge::proof::series::Series;
+use crate::judge::symptoms::Findings;
 use crate::mask::shortened;
 use crate::model::Seconds;
 

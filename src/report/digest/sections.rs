@@ -3,8 +3,8 @@
 use super::dead::{broken, missing, spikes};
 use super::variants::{twins, variants};
 use super::{Entry, Row, Section, Source};
-use crate::findings::{Item, Notice, Topic};
-use crate::fixes::{Fix, disallow};
+use crate::judge::advice::{Fix, disallow};
+use crate::judge::symptoms::{Item, Notice, Topic};
 use crate::report::wording;
 use crate::rules::Hold;
 
@@ -65,7 +65,7 @@ impl Source<'_> {
     }
 }
 
-pub fn linked_from(pages: &crate::evidence::names::Names) -> Option<String> {
+pub fn linked_from(pages: &crate::judge::proof::names::Names) -> Option<String> {
     (!pages.is_empty()).then(|| format!("linked from {}", pages.some(2)))
 }
 

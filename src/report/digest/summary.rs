@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Digest, Source};
 use crate::agent::Purpose;
-use crate::evidence::history::State;
-use crate::evidence::sites::CrawlerHits;
-use crate::findings::{Findings, Probes, SpikeCause, Verdict};
-use crate::fixes::What;
+use crate::judge::advice::What;
+use crate::judge::proof::history::State;
+use crate::judge::proof::sites::CrawlerHits;
+use crate::judge::symptoms::{Findings, Probes, SpikeCause, Verdict};
 use crate::mask;
 use crate::model::{Skip, name_of};
 use crate::normalize::parts::split_query;

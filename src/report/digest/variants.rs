@@ -2,7 +2,7 @@
 
 use super::sections::{MAX_FORMS, linked_from, sentence};
 use super::{Entry, Row, Section, Source};
-use crate::findings::{Form, Twin, Variant, Verdict};
+use crate::judge::symptoms::{Form, Twin, Variant, Verdict};
 use crate::model::name_of;
 use crate::normalize::{Difference, Differences};
 use crate::words::{count, some_of};

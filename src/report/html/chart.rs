@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::evidence::series::Series;
+use crate::judge::proof::series::Series;
 use crate::model::{DAY, HOUR, Seconds, Time};
 use crate::report::digest::bin;
 use crate::words::{number, span};

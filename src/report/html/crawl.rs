@@ -7,7 +7,7 @@ use super::room::Room;
 use super::text::{self, Html, prose};
 use crate::agent::{Crawler, Purpose};
 use crate::crawl::{By, Crawl, Line, LivePage, Overview, kind_of};
-use crate::evidence::series::series;
+use crate::judge::proof::series::series;
 use crate::mask::secrets;
 use crate::model::{DAY, Seconds};
 use crate::report::wording::crawl as wording;

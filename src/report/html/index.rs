@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use super::room::Room;
 use super::tasks::{items, row_id};
-use crate::evidence::history::State;
-use crate::findings::DeadPage;
-use crate::fixes::{Fix, Item};
 use crate::inspect::{Checked, Standing};
+use crate::judge::advice::{Fix, Item};
+use crate::judge::proof::history::State;
+use crate::judge::symptoms::DeadPage;
 use crate::mask::secrets;
 use crate::model::name_of;
 use crate::normalize::Address;

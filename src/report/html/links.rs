@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use super::room::Room;
 use super::tasks::{items, row_id};
 use super::text::{Html, prose, url};
-use crate::findings::{Confidence, Findings};
-use crate::fixes::{Fix, Item, What};
+use crate::judge::advice::{Fix, Item, What};
+use crate::judge::symptoms::{Confidence, Findings};
 
 /// A page with links to mend.
 pub struct Editable {

@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use super::digest::{Digest, Entry, Row, Section};
 use super::{Contents, Style};
-use crate::findings::Findings;
+use crate::judge::symptoms::Findings;
 use crate::model::{HOUR, Seconds, Time};
 use crate::redirects::{Kit, SERVERS};
 use crate::words;

@@ -4,8 +4,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::room::Room;
 use super::text::{self, Html, prose};
-use crate::evidence::history::State;
-use crate::fixes::{Fix, What};
+use crate::judge::advice::{Fix, What};
+use crate::judge::proof::history::State;
 use crate::mask::secrets;
 use crate::normalize::Rules;
 use crate::redirects::{Kit, Plan};

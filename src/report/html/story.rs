@@ -2,8 +2,8 @@
 
 use super::room::Room;
 use super::text::{Html, prose, url};
-use crate::fixes::Advice;
 use crate::inspect::{self, Checked, Landings, Progress, Verification};
+use crate::judge::advice::Advice;
 use crate::report::{Story, verification as wording};
 use crate::words::{count, number};
 
@@ -132,7 +132,7 @@ fn of_row(row: &Checked) -> Row {
 
 fn without_rule(verification: &Verification) -> Vec<Row> {
     let row = |old: &str, detail: &str, hits| Row {
-        id: format!("old-{}", crate::findings::id("old", "", old)),
+        id: format!("old-{}", crate::judge::symptoms::id("old", "", old)),
         line: String::new(),
         old: url(old),
         new: None,

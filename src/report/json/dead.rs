@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 
 use super::fixes::Cost;
 use super::object::object;
-use crate::evidence::history::State;
-use crate::findings::{self, Confidence, Findings};
+use crate::judge::proof::history::State;
+use crate::judge::symptoms::{self, Confidence, Findings};
 use crate::model::Time;
 
 /// The id of each page's move, by the page's.
@@ -16,7 +16,7 @@ pub fn moves(findings: &Findings) -> Moves<'_> {
     moves.flat_map(|section| section.pages.iter().map(|page| (&**page, &*section.id))).collect()
 }
 
-object!(Broken<'a> of (broken: &'a findings::Broken, moves: &Moves<'a>) {
+object!(Broken<'a> of (broken: &'a symptoms::Broken, moves: &Moves<'a>) {
     id: &'a str = &broken.page.id,
     state: State = broken.state,
     last_ok: Time = broken.last_ok,
@@ -24,7 +24,7 @@ object!(Broken<'a> of (broken: &'a findings::Broken, moves: &Moves<'a>) {
     page: Page<'a> = Page::of(&broken.page, moves),
 });
 
-object!(Missing<'a> of (missing: &'a findings::Missing, moves: &Moves<'a>) {
+object!(Missing<'a> of (missing: &'a symptoms::Missing, moves: &Moves<'a>) {
     id: &'a str = &missing.page.id,
     urgent: bool = missing.page.is_urgent(),
     evidence: &'a [String] = &missing.evidence,
@@ -32,7 +32,7 @@ object!(Missing<'a> of (missing: &'a findings::Missing, moves: &Moves<'a>) {
     page: Page<'a> = Page::of(&missing.page, moves),
 });
 
-object!(Page<'a> of (page: &'a findings::DeadPage, moves: &Moves<'a>) {
+object!(Page<'a> of (page: &'a symptoms::DeadPage, moves: &Moves<'a>) {
     site: Option<&'a str> = page.site.as_deref(),
     path: &'a str = &page.path,
     hits_404: u64 = page.hits_404,
@@ -47,13 +47,13 @@ object!(Page<'a> of (page: &'a findings::DeadPage, moves: &Moves<'a>) {
     r#move: Option<&'a str> = moves.get(&*page.id).copied(),
 });
 
-object!(Successor<'a> of (new: &'a findings::Successor) {
+object!(Successor<'a> of (new: &'a symptoms::Successor) {
     path: &'a str = &new.path,
     confidence: Confidence = new.confidence,
     evidence: &'a [String] = &new.evidence,
 });
 
-object!(Move<'a> of (section: &'a findings::Move) {
+object!(Move<'a> of (section: &'a symptoms::Move) {
     id: &'a str = &section.id,
     site: Option<&'a str> = section.site.as_deref(),
     from: &'a str = &section.from,

@@ -1,14 +1,14 @@
 //! Fixes, rules and outages in JSON.
 
 use super::object::object;
-use crate::evidence::audience::Audience;
-use crate::findings;
-use crate::fixes::{self, What};
+use crate::judge::advice::{self, What};
+use crate::judge::proof::audience::Audience;
+use crate::judge::symptoms;
 use crate::model::Time;
 use crate::report::wording::fixes as wording;
 use crate::rules::{self, Hold, Source};
 
-object!(Fix<'a> of (fix: &'a fixes::Fix) {
+object!(Fix<'a> of (fix: &'a advice::Fix) {
     id: &'a str = &fix.id,
     site: Option<&'a str> = fix.site.as_deref(),
     kind: String = fix.what.kind(),
@@ -33,10 +33,10 @@ object!(Fix<'a> of (fix: &'a fixes::Fix) {
         .collect(),
 });
 
-object!(Check<'a> of (url: &'a str, finding: &'a str, check: &'a findings::Check) {
+object!(Check<'a> of (url: &'a str, finding: &'a str, check: &'a symptoms::Check) {
     url: &'a str = url,
     finding: &'a str = finding,
-    checked: Option<Time> = (check.said != findings::Said::Nothing).then_some(check.time),
+    checked: Option<Time> = (check.said != symptoms::Said::Nothing).then_some(check.time),
     detail: &'a str = &check.detail,
 });
 
@@ -68,7 +68,7 @@ object!(HeldBack<'a> of (hold: Hold) {
     reason: &'a str = hold.in_words(),
 });
 
-object!(Outage<'a> of (outage: &'a findings::Outage) {
+object!(Outage<'a> of (outage: &'a symptoms::Outage) {
     id: &'a str = &outage.id,
     site: Option<&'a str> = outage.site.as_deref(),
     start: Time = outage.start,
@@ -78,10 +78,10 @@ object!(Outage<'a> of (outage: &'a findings::Outage) {
     hits: u64 = outage.hits,
 });
 
-object!(Twin<'a> of (twin: &'a findings::Twin) {
+object!(Twin<'a> of (twin: &'a symptoms::Twin) {
     id: &'a str = &twin.id,
     site: Option<&'a str> = twin.site.as_deref(),
-    kind: findings::TwinKind = twin.kind,
+    kind: symptoms::TwinKind = twin.kind,
     url: &'a str = &twin.url,
     keep: &'a str = &twin.keep,
     hits: u64 = twin.audience.hits,

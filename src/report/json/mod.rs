@@ -12,8 +12,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Contents;
-use crate::findings::Findings;
 use crate::inspect::{Explanation, Verification};
+use crate::judge::symptoms::Findings;
 use crate::model::{Request, Spacing, Time};
 use crate::normalize::escapes::to_text;
 use crate::safe::is_unsafe;

@@ -6,14 +6,14 @@ use super::dead::{self, Moves};
 use super::fixes::{Check, Fix, HeldBack, Outage, Rule, Twin};
 use super::object::{SCHEMA, object};
 use crate::agent::Purpose;
-use crate::findings::{self, NoticeKind, SpikeCause, Topic, Verdict};
-use crate::fixes::disallow;
+use crate::judge::advice::disallow;
+use crate::judge::symptoms::{self, NoticeKind, SpikeCause, Topic, Verdict};
 use crate::model::{Skip, Time};
 use crate::normalize::{Difference, Differences};
 use crate::report::{Contents, wording};
 use crate::rules::Hold;
 
-object!(Report<'a> of (report: &'a Contents, found: &'a findings::Findings, moves: &Moves<'a>) {
+object!(Report<'a> of (report: &'a Contents, found: &'a symptoms::Findings, moves: &Moves<'a>) {
     schema: u32 = SCHEMA,
     files: Vec<File<'a>> = report.files.iter().map(File::of).collect(),
     input: Input<'a> = Input::of(&found.input),
@@ -48,14 +48,14 @@ object!(File<'a> of (file: &'a crate::scan::Outcome) {
     note: Option<&'a str> = file.note.as_deref(),
 });
 
-object!(Input<'a> of (totals: &'a crate::evidence::sites::Totals) {
+object!(Input<'a> of (totals: &'a crate::judge::proof::sites::Totals) {
     requests: u64 = totals.requests,
     statuses: &'a BTreeMap<u16, u64> = &totals.statuses,
     first: Option<Time> = totals.first,
     last: Option<Time> = totals.last,
 });
 
-object!(Variant<'a> of (page: &'a findings::Variant) {
+object!(Variant<'a> of (page: &'a symptoms::Variant) {
     id: &'a str = &page.id,
     site: Option<&'a str> = page.site.as_deref(),
     preferred: &'a str = &page.preferred,
@@ -64,7 +64,7 @@ object!(Variant<'a> of (page: &'a findings::Variant) {
     forms: Vec<Form<'a>> = page.forms.iter().map(Form::of).collect(),
 });
 
-object!(Form<'a> of (form: &'a findings::Form) {
+object!(Form<'a> of (form: &'a symptoms::Form) {
     host: Option<&'a str> = form.host.as_deref(),
     scheme: Option<&'a str> = form.scheme,
     url: &'a str = &form.url,
@@ -79,7 +79,7 @@ object!(Form<'a> of (form: &'a findings::Form) {
     clients: u64 = form.audience.witnesses.known(),
 });
 
-object!(Spike<'a> of (spike: &'a findings::Spike) {
+object!(Spike<'a> of (spike: &'a symptoms::Spike) {
     id: &'a str = &spike.id,
     site: Option<&'a str> = spike.site.as_deref(),
     start: Time = spike.start,
@@ -90,7 +90,7 @@ object!(Spike<'a> of (spike: &'a findings::Spike) {
     paths: &'a [String] = &spike.paths,
 });
 
-object!(Cause<'a> of (cause: &'a findings::Cause) {
+object!(Cause<'a> of (cause: &'a symptoms::Cause) {
     site: Option<&'a str> = cause.site.as_deref(),
     verdict: Verdict = cause.verdict,
     difference: Difference = cause.difference,
@@ -99,7 +99,7 @@ object!(Cause<'a> of (cause: &'a findings::Cause) {
     crawled: u64 = cause.crawled,
 });
 
-object!(Notice<'a> of (notice: &'a findings::Notice) {
+object!(Notice<'a> of (notice: &'a symptoms::Notice) {
     id: &'a str = &notice.id,
     site: Option<&'a str> = notice.site.as_deref(),
     topic: Topic = notice.kind.topic(),
@@ -112,7 +112,7 @@ object!(Notice<'a> of (notice: &'a findings::Notice) {
     items: Vec<Item<'a>> = notice.items.iter().map(|item| Item::of(item, notice.kind)).collect(),
 });
 
-object!(Item<'a> of (item: &'a findings::Item, kind: NoticeKind) {
+object!(Item<'a> of (item: &'a symptoms::Item, kind: NoticeKind) {
     id: &'a str = &item.id,
     url: &'a str = &item.url,
     hits: u64 = item.hits,
@@ -121,7 +121,7 @@ object!(Item<'a> of (item: &'a findings::Item, kind: NoticeKind) {
     held_back: Option<HeldBack<'a>> = Hold::of_trap(kind, item).map(HeldBack::of),
 });
 
-object!(Crawler<'a> of (crawler: &'a crate::evidence::sites::CrawlerHits) {
+object!(Crawler<'a> of (crawler: &'a crate::judge::proof::sites::CrawlerHits) {
     name: &'a str = crawler.name,
     purpose: Purpose = crawler.purpose,
     hits: u64 = crawler.hits,
@@ -129,7 +129,7 @@ object!(Crawler<'a> of (crawler: &'a crate::evidence::sites::CrawlerHits) {
     hits_404: u64 = crawler.hits_404,
 });
 
-object!(Probes<'a> of (probes: &'a findings::Probes) {
+object!(Probes<'a> of (probes: &'a symptoms::Probes) {
     paths: u64 = probes.paths,
     hits_404: u64 = probes.hits_404,
     examples: &'a [String] = &probes.examples,

@@ -2,8 +2,8 @@
 
 use super::fixes::verb;
 use super::notices;
-use crate::findings::{Confidence, Said, TwinKind};
-use crate::fixes::{Fix, Item, What};
+use crate::judge::advice::{Fix, Item, What};
+use crate::judge::symptoms::{Confidence, Said, TwinKind};
 use crate::normalize::Difference;
 use crate::rules::{Hold, Rule};
 use crate::words::{count, number};

@@ -3,7 +3,7 @@
 use crate::crawl::{
     Coverage, Crawl, Habits, Listed, Named, Overview, Periods, Remark, Top, kind_of,
 };
-use crate::evidence::enough::MIN_ALIKE;
+use crate::judge::proof::enough::MIN_ALIKE;
 use crate::model::Time;
 use crate::words::{count, number, some_of, span};
 

@@ -2,8 +2,8 @@
 
 pub use super::advice::{advice, is_undecided};
 use super::notices;
-use crate::findings::{Confidence, Said, TwinKind};
-use crate::fixes::{Cost, Fix, Item, What};
+use crate::judge::advice::{Cost, Fix, Item, What};
+use crate::judge::symptoms::{Confidence, Said, TwinKind};
 use crate::normalize::Difference;
 use crate::words::{count, number, some_of, span};
 

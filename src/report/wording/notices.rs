@@ -1,7 +1,7 @@
 //! The sentences about notices.
 
 use crate::agent::Purpose;
-use crate::findings::{Notice, NoticeKind};
+use crate::judge::symptoms::{Notice, NoticeKind};
 use crate::words::count;
 
 pub fn summary(notice: &Notice) -> String {

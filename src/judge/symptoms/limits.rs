@@ -1,0 +1,103 @@
+//! What could not be judged, or only with less to go by.
+
+use std::collections::BTreeMap;
+
+use super::notices::sitemap;
+use super::spikes::MIN_HISTORY;
+use crate::judge::proof::Scope;
+use crate::judge::proof::addresses::Sight;
+use crate::judge::proof::sites::Site;
+use crate::tally::MAX_FORMS;
+use crate::words::{count, number, some_of};
+
+/// A site with fewer requests may really have had so few clients.
+const MIN_REQUESTS: u64 = 100;
+
+/// How many of each were counted, and not judged.
+pub struct Cut {
+    pub dead: u64,
+    pub unlinked: u64,
+    pub groups: u64,
+    pub faults: u64,
+    pub forms: u64,
+}
+
+impl Cut {
+    fn for_memory(&self) -> Option<String> {
+        let parts = [
+            (self.dead, "dead pages"),
+            (self.unlinked, "404s with no link, which may have a live twin"),
+            (self.groups, "pages with several forms"),
+            (self.faults, "notices"),
+        ];
+        let parts = parts
+            .iter()
+            .filter(|it| it.0 > 0)
+            .map(|(cut, what)| format!("{} {what}", number(*cut)));
+        let parts = Vec::from_iter(parts).join(" and ");
+        (!parts.is_empty())
+            .then(|| format!("the quietest {parts}, for which --max-memory has no room"))
+    }
+}
+
+/// `catch_all` has the sites that answer 200 to anything.
+pub fn find(cut: &Cut, catch_all: &BTreeMap<usize, u32>, scope: &Scope) -> Vec<String> {
+    let hours = scope.sites.all.iter().map(|site| site.hours.len()).max().unwrap_or(0);
+    let limits = [
+        (hours < MIN_HISTORY).then(|| {
+            format!(
+                "too little history to tell 404 spikes: {} with requests, and it takes {MIN_HISTORY}",
+                count(hours, "hour"),
+            )
+        }),
+        cut.for_memory(),
+        (cut.forms > 0).then(|| {
+            format!("{} beyond the {} shortest of a page", count(cut.forms, "form"), number(MAX_FORMS as u64))
+        }),
+        place(catch_all.keys().copied(), scope).map(|place| {
+            format!("paths that do not exist answer 200{place}, which hides broken pages")
+        }),
+        place(scope.says_500.iter().copied(), scope).map(|place| {
+            format!("paths that do not exist answer 500{place}, so each 500 is taken for a 404")
+        }),
+        sitemap::mismatch(scope),
+    ];
+    let old = "the days from an older state have only samples of their clients and links";
+    let old = scope.tally.totals.has_old_days.then(|| old.to_owned());
+    limits.into_iter().flatten().chain(of_addresses(scope)).chain(old).collect()
+}
+
+pub fn of_waste(cut: u64) -> Option<String> {
+    let urls = (cut > 0).then(|| count(cut, "URL"))?;
+    Some(format!("crawl waste among the quietest {urls}, for which --max-memory has no room"))
+}
+
+/// ` on example.com`, or nothing for the one site of the logs. `None` for no site.
+fn place(sites: impl Iterator<Item = usize>, scope: &Scope) -> Option<String> {
+    let names = Vec::from_iter(sites.map(|site| &*scope.sites.all[site].name));
+    match names[..] {
+        [] => None,
+        [""] => Some(String::new()),
+        _ => Some(format!(" on {}", some_of(&names, 2))),
+    }
+}
+
+fn of_addresses(scope: &Scope) -> impl Iterator<Item = String> {
+    const BY_HITS: &str =
+        "so hits and days stand in for clients, and scanners cannot be told apart";
+    let sights = [
+        (Sight::Networks, "the log has only each client's network", "so neighbours count as one"),
+        (
+            Sight::Proxies,
+            "nearly all requests have the same few addresses, as behind a proxy",
+            BY_HITS,
+        ),
+        (Sight::Partial, "some requests have no client in the log or in an older state", BY_HITS),
+        (Sight::Nothing, "the requests have no client in the log or in an older state", BY_HITS),
+    ];
+    sights.into_iter().filter_map(|(sight, fact, effect)| {
+        let is_so = |site: &Site| site.addresses.sight == sight && site.requests() >= MIN_REQUESTS;
+        let sites = (0..scope.sites.all.len()).filter(|&at| is_so(&scope.sites.all[at]));
+        Some(format!("{fact}{}, {effect}", place(sites, scope)?))
+    })
+}

@@ -1,0 +1,100 @@
+//! What can be wrong with one URL.
+
+use serde::Serialize;
+
+use crate::judge::proof::audience::Audience;
+use crate::judge::proof::links::Referrers;
+use crate::model::Time;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Topic {
+    Redirects,
+    Pages,
+    Sitemap,
+    Links,
+    Waste,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NoticeKind {
+    RedirectLoop,
+    #[serde(rename = "redirect-to-404")]
+    RedirectTo404,
+    RedirectToHome,
+    RedirectChain,
+    TemporaryRedirect,
+    OtherAddress,
+    Draft,
+    Forbidden,
+    ServerError,
+    SitemapDead,
+    SitemapRedirects,
+    SitemapNotPreferred,
+    SitemapBlocked,
+    SitemapLeftOut,
+    SitemapNeverCrawled,
+    #[serde(rename = "link-to-404")]
+    LinkTo404,
+    LinkToRedirect,
+    LinkTagged,
+    MissingFile,
+    FilterCombinations,
+    SortParameters,
+    SessionParameters,
+    InternalSearch,
+    Calendar,
+    RepeatedSegments,
+    FrameworkFetches,
+    EndlessParameters,
+}
+
+impl NoticeKind {
+    /// A dead page's own finding says the same.
+    pub fn is_echo(self) -> bool {
+        self == NoticeKind::LinkTo404
+    }
+
+    pub fn topic(self) -> Topic {
+        use NoticeKind::*;
+        match self {
+            RedirectLoop | RedirectTo404 | RedirectToHome | RedirectChain | TemporaryRedirect => {
+                Topic::Redirects
+            }
+            OtherAddress | Draft | Forbidden | ServerError => Topic::Pages,
+            SitemapDead | SitemapRedirects | SitemapNotPreferred | SitemapBlocked
+            | SitemapLeftOut | SitemapNeverCrawled => Topic::Sitemap,
+            LinkTo404 | LinkToRedirect | LinkTagged | MissingFile => Topic::Links,
+            FilterCombinations | SortParameters | SessionParameters | InternalSearch | Calendar
+            | RepeatedSegments | FrameworkFetches | EndlessParameters => Topic::Waste,
+        }
+    }
+
+    /// Worth a look, but as often as not there is nothing to mend.
+    pub fn is_informational(self) -> bool {
+        matches!(self, NoticeKind::SitemapLeftOut | NoticeKind::SitemapNeverCrawled)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Fault {
+    pub site: usize,
+    pub kind: NoticeKind,
+    pub url: String,
+    pub hits: u64,
+    pub detail: Option<String>,
+    /// If there are any, it counts only if one of them is a live page.
+    pub referrers: Referrers,
+    pub audience: Audience,
+    /// When it began, if the URL was seen to work before.
+    pub since: Option<Time>,
+}
+
+impl Fault {
+    pub fn new(site: usize, kind: NoticeKind, url: &str, hits: u64) -> Fault {
+        let (url, referrers, audience) =
+            (url.to_owned(), Referrers::default(), Audience::default());
+        Fault { site, kind, url, hits, detail: None, referrers, audience, since: None }
+    }
+}

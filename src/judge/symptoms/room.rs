@@ -1,0 +1,108 @@
+//! Keeps findings within `--max-memory`: of too many, the most important stay, and the rest are
+//! counted.
+
+use std::cmp::{Ordering, Reverse};
+
+/// However little memory there is.
+const MIN_KEPT: usize = 5_000;
+
+pub trait Ranked {
+    /// One is kept for so many bytes of memory. It needs under half of that by the end of the run.
+    const BYTES: usize;
+
+    /// The more important come first. Which of two comes first must not depend on the threads.
+    fn rank(&self) -> impl Ord;
+}
+
+#[derive(Debug)]
+pub struct Shortened<T> {
+    items: Vec<T>,
+    pub dropped: u64,
+}
+
+impl<T> Default for Shortened<T> {
+    fn default() -> Self {
+        Shortened { items: Vec::new(), dropped: 0 }
+    }
+}
+
+impl<T: Ranked> Shortened<T> {
+    pub fn add(&mut self, items: impl IntoIterator<Item = T>, memory: usize) {
+        for item in items {
+            self.items.push(item);
+            if self.items.len() >= most::<T>(memory) * 3 / 2 {
+                self.shorten(memory);
+            }
+        }
+    }
+
+    pub fn merge(&mut self, mut other: Shortened<T>, memory: usize) {
+        self.dropped += other.dropped;
+        self.items.append(&mut other.items);
+        self.shorten(memory);
+    }
+
+    /// The items, and how many were dropped.
+    pub fn finish(mut self, memory: usize) -> (Vec<T>, u64) {
+        self.shorten(memory);
+        (self.items, self.dropped)
+    }
+
+    fn shorten(&mut self, memory: usize) {
+        let most = most::<T>(memory);
+        if self.items.len() > most {
+            self.items.select_nth_unstable_by(most, compare);
+            self.dropped += self.items.drain(most..).count() as u64;
+        }
+    }
+}
+
+fn most<T: Ranked>(memory: usize) -> usize {
+    (memory / T::BYTES).max(MIN_KEPT)
+}
+
+fn compare<T: Ranked>(one: &T, other: &T) -> Ordering {
+    one.rank().cmp(&other.rank())
+}
+
+impl Ranked for crate::judge::proof::dead::Dead {
+    const BYTES: usize = 16 << 10;
+
+    fn rank(&self) -> impl Ord {
+        let had = self.live.map_or(0, |live| live.hits);
+        (Reverse(self.audience.hits + had), self.site, &self.key)
+    }
+}
+
+impl Ranked for super::spikes::BrokenUrl {
+    const BYTES: usize = 4 << 10;
+
+    fn rank(&self) -> impl Ord {
+        (Reverse(self.hours.len()), self.site, &self.path, self.broke.first_404)
+    }
+}
+
+impl Ranked for super::variants::Group {
+    const BYTES: usize = 8 << 10;
+
+    fn rank(&self) -> impl Ord {
+        let hits: u64 = self.forms.iter().map(|form| form.audience.hits).sum();
+        (Reverse(hits), self.site, &self.key)
+    }
+}
+
+impl Ranked for super::notices::Fault {
+    const BYTES: usize = 6 << 10;
+
+    fn rank(&self) -> impl Ord {
+        (self.kind.is_informational(), Reverse(self.hits), self.site, self.kind, &self.url)
+    }
+}
+
+impl Ranked for super::notices::redirects::Redirect {
+    const BYTES: usize = 6 << 10;
+
+    fn rank(&self) -> impl Ord {
+        (self.fault.rank(), &self.from.host, self.from.https)
+    }
+}
