@@ -158,9 +158,9 @@ impl Time {
         jiff::Timestamp::from_second(self.0).unwrap_or_default().strftime(pattern).to_string()
     }
 
-    /// As people read it: `12 Sep 14:05`.
+    /// As people read it: `12 Sep 2026 14:05`.
     pub fn short(self) -> String {
-        self.format("%-d %b %H:%M")
+        self.format("%-d %b %Y %H:%M")
     }
 
     pub fn date(self) -> String {

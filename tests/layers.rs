@@ -13,7 +13,7 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 
 /// The same for the files of `evidence`, which all need one another's words.
 const EVIDENCE: &str = "enough known sitemap options period series names sizes history addresses sites posts \
-    scanners scope audience page pages catch_all standing live links destination form dead fate census \
+    scanners scope demand page pages catch_all standing live links destination form dead fate census \
     pictures shown crawled";
 
 #[test]

@@ -301,7 +301,7 @@ impl Analyzer {
 
     /// Fails if there is no request, which must never read as "all clear".
     pub fn report(&self, evidence: &Evidence) -> Result<Contents> {
-        let (findings, page) = self.judge(|options| {
+        let (mut findings, page) = self.judge(|options| {
             if self.depth == Depth::Totals {
                 return Ok((Findings::of_totals(&Sites::read(&evidence.tally, options)), None));
             }
@@ -319,6 +319,11 @@ impl Analyzer {
         if findings.input.requests == 0 {
             return Err(no_requests(&evidence.files, self).of_kind(ErrorKind::NoRequests));
         }
+        let advice = Advice::of(&findings, &self.config.ignore_findings, &self.rules);
+        let told = advice.taken_up();
+        findings.missing.retain(|missing| missing.is_noted(&told));
+        findings.missing.iter_mut().for_each(|it| it.is_urgent = told.contains(&*it.page.id));
+        drop(told);
         Ok(Contents {
             files: evidence.files.clone(),
             warnings: [evidence.notes.warnings.clone(), losses(&evidence.files)].concat(),
@@ -327,7 +332,7 @@ impl Analyzer {
                 warnings::advisories(&evidence.files, &findings, self),
             ]
             .concat(),
-            advice: Advice::of(&findings, &self.config.ignore_findings, &self.rules),
+            advice,
             findings,
             story,
             crawl,

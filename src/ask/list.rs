@@ -52,7 +52,7 @@ pub fn check_list(
     let is_sampled = |what: &What| matches!(what, What::Host { .. } | What::Tagged);
     let listed = fixes.iter().flat_map(|fix| {
         let most = if is_sampled(&fix.what) { SAMPLE } else { usize::MAX };
-        fix.items.iter().take(most).map(|item| (&*item.finding, Some(&*item.url)))
+        fix.items.iter().take(most).map(|item| (&*item.id, Some(&*item.url)))
     });
     let rules =
         advice.rules.iter().filter(|it| it.site == *name && it.is_exact() && it.is_offered());
@@ -83,7 +83,7 @@ pub fn check_list(
         checks.add(question.finding, question.url, check);
     }
     for fix in fixes.iter().filter(|fix| is_sampled(&fix.what) && fix.items.len() > SAMPLE) {
-        checks.generalize(fix.items.iter().map(|item| (&*item.finding, &*item.url)), SAMPLE);
+        checks.generalize(fix.items.iter().map(|item| (&*item.id, &*item.url)), SAMPLE);
     }
     checks
 }

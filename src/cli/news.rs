@@ -27,8 +27,7 @@ pub fn keep(report: &mut Contents, state: &State, most: usize) -> Result<News> {
         let old = news.add_damaged(&Vec::from_iter(damaged.filter_map(|file| file.mark)), &told);
         report.files.retain(|file| file.mark.is_none_or(|mark| !old.contains(&mark)));
     }
-    let ids: HashSet<&str> =
-        news.fixes.iter().flat_map(|fix| &fix.findings).map(|id| &**id).collect();
+    let ids: HashSet<&str> = news.fixes.iter().flat_map(|fix| fix.findings()).collect();
     report.findings.retain(|id| ids.contains(id));
     report.advice.rules.retain(|rule| ids.contains(rule.finding()));
     report.advice.fixes.clone_from(&news.fixes);

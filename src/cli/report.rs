@@ -142,8 +142,7 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
         state.change_told(if is_whole { &news.mended } else { &[] }, &news.marks)?;
     }
 
-    let actionable = run.report.advice.actionable(&run.report.findings);
-    let fails = actionable.iter().any(|finding| kinds.iter().any(|&kind| finding.is(kind)));
+    let fails = kinds.iter().any(|&kind| run.report.advice.count(kind) > 0);
     let status = Status::of(stale.is_some() || run.report.errors().next().is_some(), fails);
     Ok(Made { status: if delivered { status } else { Status::Failed }, line, _run: run })
 }

@@ -20,8 +20,8 @@ pub use top::{Named, Top};
 
 use crate::agent::Crawler;
 use crate::error::Result;
-use crate::judge::proof::audience::is_visitor;
 use crate::judge::proof::crawled::{Reading, each_page};
+use crate::judge::proof::demand::is_visitor;
 use crate::judge::proof::sites::{Sites, Totals};
 use crate::judge::proof::{Options, Scope};
 use crate::judge::symptoms::{self, Notice};

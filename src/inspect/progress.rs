@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use super::Landings;
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::Audience;
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::history::State;
 use crate::judge::symptoms::{Broken, Checks, Findings};
 use crate::model::{Answer, DAY, day};
@@ -76,7 +76,7 @@ fn landings(findings: &Findings, scope: &Scope) -> Result<Landings> {
         scope.select(&HashSet::from_iter(broke_on.keys().copied()), Links::None, |page| {
             let broke = *broke_on.get(&(page.site, page.key))?;
             let site = &scope.sites.all[scope.sites.index(page.site)?];
-            let landed = |cell: &Cell| Audience::of([cell].into_iter(), site, scope).landings;
+            let landed = |cell: &Cell| Demand::of([cell].into_iter(), site, scope).landings;
             let with = |answer| page.cells().filter(move |cell| cell.answer() == answer);
             let a_day = |days: Range<i64>| {
                 let within = with(Answer::Live).filter(|cell| days.contains(&day(cell.first)));

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::agent::Crawler;
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::is_visitor;
+use crate::judge::proof::demand::is_visitor;
 use crate::model::Time;
 use crate::tally::{Client, Page, Row, TextId};
 

@@ -95,7 +95,7 @@ impl Plan {
 /// A rule with no target for each page of a fix that has none, with and without its slash.
 fn open_pages(fix: &Fix, pages: &HashMap<&String, &DeadPage>, urls: &Rules) -> Vec<Rule> {
     let mut rules = Vec::new();
-    for (item, page) in fix.items.iter().filter_map(|it| Some((it, pages.get(&it.finding)?))) {
+    for (item, page) in fix.items.iter().filter_map(|it| Some((it, pages.get(&it.id)?))) {
         let objection = item.rule_hold.map(|hold| format!("; {}", hold.in_words()));
         let reason = format!(
             "not found {}, and no page looks like its successor{}",

@@ -26,7 +26,6 @@ pub fn write(report: &Contents, site: Option<&str>, mut out: impl Write) -> io::
         .map(|(status, hits)| (format!("status=\"{status}\""), *hits as i64));
     gauge("requests", "Requests that the report covers.", statuses.collect())?;
 
-    let actionable = report.advice.actionable(findings);
     let kinds = [
         Kind::Variants,
         Kind::Broken,
@@ -39,10 +38,7 @@ pub fn write(report: &Contents, site: Option<&str>, mut out: impl Write) -> io::
         Kind::Waste,
     ];
     let of_kind = |kind| {
-        (
-            format!("kind=\"{}\"", crate::model::name_of(kind)),
-            actionable.iter().filter(|finding| finding.is(kind)).count() as i64,
-        )
+        (format!("kind=\"{}\"", crate::model::name_of(kind)), report.advice.count(kind) as i64)
     };
     gauge("findings", "Findings that call for action.", kinds.map(of_kind).into())?;
 

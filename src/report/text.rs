@@ -8,8 +8,8 @@ use crate::model::DAY;
 use crate::words::{number, some_of};
 
 const HITS_WIDTH: usize = 9;
-/// Fits `12 Sep 14:05`.
-const EXTRA_WIDTH: usize = 12;
+/// Fits `12 Sep 2026 14:05`.
+const EXTRA_WIDTH: usize = 17;
 const MAX_SPARK: i64 = 14;
 
 pub fn render(digest: &Digest, terminal: Terminal) -> String {

@@ -1,6 +1,6 @@
 //! Who asked, as a number that is too short to give an address back.
 //!
-//! State files hold these numbers, so the hash may never change.
+//! State files hold these numbers, so the hash of the address may never change.
 
 use std::net::IpAddr;
 
@@ -15,8 +15,10 @@ const OLD_SHIFT: u32 = 32 - OLD_BITS;
 const ADDED_BITS: u32 = (1 << OLD_SHIFT) - (1 << ADDRESS_SHIFT);
 /// Set for an address that ends in zeros, as those of an anonymised log do.
 const NETWORK: u32 = 1 << 9;
+/// These depend on the address too, so two clients with one browser and one hash still differ.
+const AGENT_BITS: u32 = 0xFF;
 
-/// A hash of its address, and in the low byte one of its user agent.
+/// A hash of its address, and in the low byte one of its address and its user agent together.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Client(pub u32);
@@ -24,9 +26,6 @@ pub struct Client(pub u32);
 impl Client {
     /// The log names none, or a state of format 1 counted it.
     pub const NONE: Client = Client(0);
-
-    /// Every `number` is below this.
-    pub const ADDRESSES: usize = 2 << ADDRESS_BITS;
 
     /// Of its address. Networks come last, so that most logs use only the first half.
     #[inline(always)]
@@ -62,7 +61,7 @@ impl Client {
         let hash = (fixed_hash(bytes) >> 32) as u32;
         let old = (hash >> OLD_SHIFT).max(1) << OLD_SHIFT;
         let added = (hash & ADDED_BITS).max(1 << ADDRESS_SHIFT);
-        Client(old | added | (u32::from(is_network) * NETWORK))
+        Client(old | added | (u32::from(is_network) * NETWORK) | hash & AGENT_BITS)
     }
 
     /// From the 16 bits that a state of format 2 has.
@@ -77,13 +76,13 @@ impl Client {
 
     #[inline(always)]
     pub fn with_agent(self, agent: u8) -> Client {
-        if self == Client::NONE { self } else { Client(self.0 | u32::from(agent)) }
+        if self == Client::NONE { self } else { Client(self.0 ^ u32::from(agent)) }
     }
 
     /// Without its agent. Scanners change theirs with every request.
     #[inline(always)]
     pub fn address(self) -> Client {
-        Client(self.0 & !0xFF)
+        Client(self.0 & !AGENT_BITS)
     }
 
     #[inline(always)]

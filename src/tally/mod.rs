@@ -4,7 +4,6 @@
 //! Ids depend on the threads, so nothing may be ordered by one.
 
 mod agents;
-mod browsers;
 mod client;
 mod counter;
 mod dictionary;
@@ -21,6 +20,7 @@ mod shelf;
 mod tests;
 mod texts;
 mod totals;
+mod visits;
 mod writer;
 
 use std::sync::Mutex;
@@ -29,7 +29,6 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use hashbrown::DefaultHashBuilder;
 use rayon::prelude::*;
 
-pub use browsers::Browsers;
 pub use client::{Client, old_hash};
 pub use counter::Counter;
 pub use forms::{Head, Name, Names, Origin, PageId, Subject, spelling};
@@ -41,6 +40,7 @@ pub use row::{Answers, FormId, Marks, Row, Stream};
 pub use shelf::{Lists, Piece, Records, RecordsWriter, Shelf, Span};
 pub use texts::{TextId, link_text};
 pub use totals::{Hour, Totals};
+pub use visits::Visits;
 pub use writer::{HostId, OriginId, Share, Writer};
 
 use crate::error::Result;

@@ -8,7 +8,7 @@ use super::PARTITIONS;
 use super::client::Client;
 use super::texts::TextId;
 use crate::agent::Crawler;
-use crate::model::{Answer, Seconds};
+use crate::model::{Answer, DAY, Seconds};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
@@ -39,6 +39,12 @@ impl Row {
     #[inline(always)]
     pub fn time(&self) -> Seconds {
         self.time.into()
+    }
+
+    /// Counted from 1970.
+    #[inline(always)]
+    pub fn day(&self) -> i64 {
+        (self.time / DAY as u32).into()
     }
 
     #[inline(always)]

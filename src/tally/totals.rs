@@ -4,9 +4,9 @@ use std::hash::Hash;
 
 use hashbrown::HashMap;
 
-use super::browsers::Browsers;
 use super::client::Client;
 use super::row::{Marks, Row};
+use super::visits::Visits;
 use super::writer::{HostId, OriginId, Staged};
 use crate::agent::Crawler;
 use crate::model::{Answer, HOUR, Seconds};
@@ -110,14 +110,14 @@ pub struct Totals {
     pub hosts: HashMap<(OriginId, HostId), u64>,
     /// All of an origin's clients if it has few, and otherwise at least `FEW_CLIENTS` of them.
     pub clients: Vec<Vec<Client>>,
-    pub browsers: Browsers,
+    pub visits: Visits,
     /// Some rows come from a state of format 1 or 2.
     pub has_old_days: bool,
 }
 
 impl Totals {
     pub fn add(&mut self, rows: &[Staged]) {
-        self.browsers.add(rows);
+        self.visits.add(rows);
         let hosts = rows.iter().filter(|it| it.row.marks.has(Marks::NAMES_HOST));
         count(hosts.map(|it| ((it.origin, it.host), it.host, it.row.hits())), &mut self.hosts);
         let counted = rows.iter().filter(|it| it.row.marks.has(Marks::TOTAL));
@@ -165,7 +165,7 @@ impl Totals {
         for (origin, clients) in other.clients.into_iter().enumerate() {
             clients.into_iter().for_each(|client| self.add_client(origin, client));
         }
-        self.browsers.merge(other.browsers);
+        self.visits.merge(other.visits);
         self.has_old_days |= other.has_old_days;
     }
 }

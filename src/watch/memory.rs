@@ -10,7 +10,7 @@ use super::watcher::MEMORY_SPAN;
 use crate::error::Result;
 use crate::judge::proof::Options;
 use crate::model::{DAY, HOUR, Seconds};
-use crate::tally::{Browsers, Row, Subject, Tally, TextId, Writer};
+use crate::tally::{Row, Subject, Tally, TextId, Visits, Writer};
 
 /// A URL that one client got, or that never worked, is soon forgotten.
 const SPAN_OF_ONE_CLIENT: Seconds = 7 * DAY;
@@ -27,7 +27,7 @@ pub struct Memory {
     hasher: DefaultHashBuilder,
     pages: HashMap<Id, Page>,
     /// Those of today, and of the day before.
-    browsers: [Browsers; 2],
+    visits: Visits,
     pruned_at: Seconds,
 }
 
@@ -70,17 +70,15 @@ impl Memory {
         self.pages.entry(self.id(site, key)).and_modify(Page::start_afresh);
     }
 
-    pub fn add_browsers(&mut self, tally: &Tally) {
-        self.browsers[0].merge(tally.totals.browsers.clone());
+    pub fn add_visits(&mut self, tally: &Tally) {
+        self.visits.merge(tally.totals.visits.clone());
     }
 
     /// Forgets what is old.
     pub fn prune(&mut self, now: Seconds) {
         if now / HOUR > self.pruned_at / HOUR {
             self.pages.retain(|_, page| expiry(page) >= now);
-            if now / DAY > self.pruned_at / DAY && self.pruned_at > 0 {
-                self.browsers[1] = std::mem::take(&mut self.browsers[0]);
-            }
+            self.visits.keep_from(now - DAY);
             self.pruned_at = now;
         }
     }
@@ -116,7 +114,7 @@ impl Memory {
         }
         let share = writer.finish()?;
         tally.add(share);
-        self.browsers.iter().for_each(|own| tally.totals.browsers.merge(own.clone()));
+        tally.totals.visits.merge(self.visits.clone());
         Ok(tally)
     }
 }

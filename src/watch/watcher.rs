@@ -99,7 +99,7 @@ impl Watcher {
         let (from, last) = (times.start.max(start_of_backlog(tally)), times.end - 1);
         let (suspect_from, mut texts) = (suspect_from.max(from - FRESH), Texts::new(tally));
         self.pulse.add(tally, last);
-        self.memory.add_browsers(tally);
+        self.memory.add_visits(tally);
         let has_history = tally.totals.hours.values().any(|hour| hour.first < from);
         for partition in (0..PARTITIONS).filter(|_| has_history) {
             texts.each(partition..partition + 1, 0..from, |arrival| {

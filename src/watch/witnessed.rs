@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::incident::{Alert, Trouble};
 use super::page::Page;
 use crate::judge::proof::Options;
-use crate::judge::proof::audience::Witnesses;
+use crate::judge::proof::demand::Witnesses;
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, MIN_WITNESSES};
 use crate::judge::symptoms::{Findings, NoticeKind};
 use crate::model::Seconds;
@@ -41,7 +41,7 @@ fn failing(trouble: Trouble, findings: &Findings) -> Vec<Failing<'_>> {
             return Vec::from_iter(pages.map(|broken| Failing {
                 url: &broken.page.path,
                 successor: broken.page.likely_successor().map(|new| &*new.path),
-                visitors: &broken.page.audience.visitors,
+                visitors: &broken.page.demand.browsers,
             }));
         }
     };
@@ -51,7 +51,7 @@ fn failing(trouble: Trouble, findings: &Findings) -> Vec<Failing<'_>> {
         successor: None,
         visitors: match trouble {
             Trouble::MissingFiles => &item.own_links.witnesses,
-            _ => &item.audience.visitors,
+            _ => &item.demand.browsers,
         },
     }))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::Audience;
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::enough::MIN_WITNESSES;
 use crate::model::Answer;
 use crate::normalize::parts::path_of;
@@ -95,7 +95,7 @@ impl Table {
                     let Some(reply) = reply else { continue };
                     // Scanners' guesses fit a pattern too.
                     let clients =
-                        Audience::of(form.cells.iter(), &scope.sites.all[site], scope).witnesses;
+                        Demand::of(form.cells.iter(), &scope.sites.all[site], scope).witnesses;
                     let was_live = form.cells.iter().any(|cell| cell.answer() == Answer::Live);
                     let is_page = was_live || clients.count() >= MIN_WITNESSES;
                     found.extend(is_page.then_some((reply.rule, path, reply.to)));

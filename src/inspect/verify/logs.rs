@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::{Audience, honest_hits};
+use crate::judge::proof::demand::{Demand, honest_hits};
 use crate::judge::proof::destination::{Destination, destination};
 use crate::judge::proof::enough::MAX_HOPS;
 use crate::judge::proof::history::History;
@@ -161,7 +161,7 @@ impl<'a> Logs<'a> {
         }
     }
 
-    pub fn audience<'c>(&self, cells: impl Iterator<Item = &'c Cell>, site: &Site) -> Audience {
-        Audience::of(cells, site, self.scope)
+    pub fn demand<'c>(&self, cells: impl Iterator<Item = &'c Cell>, site: &Site) -> Demand {
+        Demand::of(cells, site, self.scope)
     }
 }

@@ -280,7 +280,7 @@ impl Check<'_> {
             }
         };
         let crawled = moved.filter(|cell| cell.last >= self.since && sites.is_search(cell.crawler));
-        let landings = |it: &Trial| self.logs.audience(it.seen.cells.iter(), it.site).landings;
+        let landings = |it: &Trial| self.logs.demand(it.seen.cells.iter(), it.site).landings;
         let (line, old, new) = row.row();
         Checked {
             line,

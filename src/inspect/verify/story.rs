@@ -26,7 +26,7 @@ pub fn landings(
 ) -> Landings {
     let sum = |test: &dyn Fn(&Cell) -> bool| -> u64 {
         let own = |(site, seen): &(&Site, &Seen)| {
-            logs.audience(seen.cells.iter().filter(|cell| test(cell)), site).landings
+            logs.demand(seen.cells.iter().filter(|cell| test(cell)), site).landings
         };
         olds.iter().chain(news).chain(others).map(own).sum()
     };
@@ -50,7 +50,7 @@ pub fn landings(
 pub fn last_lost(olds: &[(&Site, &Seen)], logs: &Logs) -> Option<Seconds> {
     let lost = olds.iter().flat_map(|(site, seen)| {
         let gone = seen.cells.iter().filter(|cell| is_loss(cell));
-        gone.filter(|cell| logs.audience([*cell].into_iter(), site).landings > 0)
+        gone.filter(|cell| logs.demand([*cell].into_iter(), site).landings > 0)
     });
     lost.map(|cell| cell.last).max()
 }

@@ -116,7 +116,7 @@ pub fn map(old_list: &[Listed], new_list: &[Listed], site: usize, scope: &Scope)
         respelled.into_iter().map(|page| (page, Some(respelling(new_by_key[&*page.key]))));
     let row = |(page, new): (&Page, Option<Guess>)| {
         let facts = known.get(&page.key);
-        let hits = facts.map_or(0, |facts| facts.audience.hits);
+        let hits = facts.map_or(0, |facts| facts.demand.hits);
         let takes_posts =
             scope.posts.is_in_use(&scope.sites.all[site], &page.path, Seconds::MIN, hits.max(1));
         let new = new
@@ -126,7 +126,7 @@ pub fn map(old_list: &[Listed], new_list: &[Listed], site: usize, scope: &Scope)
             old: page.path.clone(),
             hold: new.as_ref().and_then(|new| Hold::of_listed(&page.path, new, takes_posts)),
             new,
-            landings: facts.map_or(0, |facts| facts.audience.landings),
+            landings: facts.map_or(0, |facts| facts.demand.landings),
             other_sites: facts.map_or(0, |facts| facts.other_sites),
             hits,
         }
@@ -147,7 +147,7 @@ fn has_happened(known: &HashMap<String, Known>, new: &HashMap<&str, &Page>) -> b
         lacking
             .clone()
             .filter(|it| it.1.dead.is_some() == is_dead)
-            .map(|it| it.1.audience.hits)
+            .map(|it| it.1.demand.hits)
             .sum::<u64>()
     };
     hits(true) > hits(false)
@@ -155,13 +155,13 @@ fn has_happened(known: &HashMap<String, Known>, new: &HashMap<&str, &Page>) -> b
 
 /// Whether a page that only the logs know belongs in the map.
 fn is_old(key: &str, page: &Known, has_happened: bool) -> bool {
-    let audience = &page.audience;
-    let is_sought = audience.landings > 0 || page.other_sites > 0;
+    let demand = &page.demand;
+    let is_sought = demand.landings > 0 || page.other_sites > 0;
     let is_page = match page.live {
         Some(_) => is_sought || !key.contains('?'),
-        None => audience.landers.count() >= MIN_WITNESSES,
+        None => demand.landers.count() >= MIN_WITNESSES,
     };
-    is_page && audience.witnesses.count() >= MIN_WITNESSES && (page.dead.is_some() || !has_happened)
+    is_page && demand.witnesses.count() >= MIN_WITNESSES && (page.dead.is_some() || !has_happened)
 }
 
 /// The new list, with what the logs know of each page.

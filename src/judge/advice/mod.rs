@@ -1,27 +1,20 @@
 //! From findings to what should be done. The sentences about it are in `report::wording`.
 
-mod addresses;
-mod alarm;
-mod dead;
-mod fix;
-mod forms;
-mod gate;
 pub mod map;
 mod news;
-mod notices;
-mod relative;
 mod rules;
 
 use std::cmp::Reverse;
 
 use hashbrown::HashSet;
 
-pub use alarm::{Kind, Weight};
-pub use fix::{Cost, Fix, Item, What};
-pub use gate::disallow;
+pub use super::causes::is_large_waste;
+pub use super::finding::{Cost, Finding, Kind};
+pub use super::fix::{Fix, Relaunch, What};
+pub use super::gate::disallow;
 pub use news::News;
-pub use notices::is_large_waste;
 
+use super::causes;
 use crate::judge::symptoms::Findings;
 use crate::normalize::Rules;
 use crate::rules::Rule;
@@ -32,29 +25,26 @@ pub struct Advice {
     pub fixes: Vec<Fix>,
     /// Those that are active come first.
     pub rules: Vec<Rule>,
+    /// The ids of all findings that have not been mended, however small.
+    pub open: HashSet<String>,
 }
 
 impl Advice {
     /// The ids of the findings that some fix takes up.
     pub fn taken_up(&self) -> HashSet<&str> {
-        self.fixes.iter().flat_map(|fix| &fix.findings).map(|id| &**id).collect()
+        self.fixes.iter().flat_map(Fix::findings).collect()
+    }
+
+    /// How many findings of this kind the fixes have.
+    pub fn count(&self, kind: Kind) -> usize {
+        HashSet::<&str>::from_iter(self.fixes.iter().flat_map(|fix| fix.findings_of(kind))).len()
     }
 
     /// `ignored` are the ids of fixes that the user has decided to live with.
     pub fn of(findings: &Findings, ignored: &[String], urls: &Rules) -> Advice {
-        let mut fixes = notices::of_outages(findings);
-        // While nothing works, nothing else can be judged or mended.
-        let down = fixes.iter().filter(|fix| matches!(fix.what, What::SiteDown { .. }));
-        let down = Vec::from_iter(down.map(|fix| fix.site.clone()));
-        let others = [
-            dead::fixes(findings),
-            forms::fixes(findings),
-            forms::of_twins(findings),
-            notices::fixes(findings),
-        ];
-        let mut others = others.concat();
-        addresses::join(&mut others, findings);
-        fixes.extend(others.into_iter().filter(|fix| !down.contains(&fix.site)));
+        let open = findings.open();
+        let ids = open.iter().map(|finding| finding.id.clone()).collect();
+        let mut fixes = causes::explain(findings, open);
         fixes.retain(|fix| !ignored.contains(&fix.id));
         fixes.sort_by_cached_key(|fix| (fix.what.is_over(), Reverse(fix.stake()), fix.id.clone()));
         let rules = rules::of(findings, &fixes, urls);
@@ -62,9 +52,9 @@ impl Advice {
         for fix in fixes.iter_mut().filter(|_| findings.checks.is_some()) {
             fix.is_asked = true;
             for item in &mut fix.items {
-                item.check = findings.check(&item.finding, &item.url).cloned();
+                item.check = findings.check(&item.id, &item.url).cloned();
             }
         }
-        Advice { rules, fixes }
+        Advice { rules, fixes, open: ids }
     }
 }

@@ -3,8 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::Advice;
-use super::alarm::Weight;
-use super::fix::{Fix, What};
+use crate::judge::finding::Finding;
+use crate::judge::fix::{Fix, What};
 use crate::judge::symptoms::Findings;
 use crate::model::{DAY, Seconds};
 
@@ -54,27 +54,31 @@ enum Change {
     HasSuccessor,
 }
 
-fn change(finding: &Weight, told: &Told) -> Change {
+fn has_successor(finding: &Finding) -> bool {
+    finding.loss().is_some() && finding.target.is_some()
+}
+
+fn change(finding: &Finding, told: &Told) -> Change {
     let worse = |old: u64| old.saturating_mul(WORSE_FACTOR).max(old.saturating_add(WORSE_MARGIN));
-    match told.get(finding.id) {
+    match told.get(&finding.id) {
         None => Change::Untold,
         Some(&old) if finding.severity >= worse(old) => Change::Worse,
-        _ if finding.has_successor && !told.contains_key(&[finding.id, SUCCESSOR].concat()) => {
+        _ if has_successor(finding) && !told.contains_key(&[&finding.id, SUCCESSOR].concat()) => {
             Change::HasSuccessor
         }
         _ => Change::None,
     }
 }
 
-/// `parts` are the findings of its URLs.
-fn urgency(fix: &Fix, parts: &[&Weight], told: &Told, now: Seconds) -> Option<Urgency> {
+fn urgency(fix: &Fix, told: &Told, now: Seconds) -> Option<Urgency> {
+    let parts = &fix.items;
     let with = |wanted| parts.iter().filter(move |part| change(part, told) == wanted);
     let changed =
-        || parts.iter().filter(|part| change(part, told) != Change::None && !part.is_quiet);
+        || parts.iter().filter(|part| change(part, told) != Change::None && part.is_current);
     let is_worse = with(Change::Worse).next().is_some();
     let has_doubled = with(Change::Untold).count() * 2 >= parts.len().max(1);
     let has_grown = with(Change::Untold).map(|part| part.severity).sum::<u64>() >= MIN_GROWTH;
-    let is_fresh = changed().any(|part| part.began.is_some_and(|began| now - began.0 < FRESH));
+    let is_fresh = changed().any(|part| part.began().is_some_and(|began| now - began.0 < FRESH));
     // The rare URLs of one accident keep turning up for weeks.
     let is_one_accident = matches!(
         fix.what,
@@ -94,36 +98,30 @@ fn urgency(fix: &Fix, parts: &[&Weight], told: &Told, now: Seconds) -> Option<Ur
 impl News {
     /// Fixes beyond the first `most` stay untold, for the next night.
     pub fn of(advice: &Advice, findings: &Findings, told: &Told, most: usize) -> News {
-        let weights = findings.weights();
-        let by_id: HashMap<&str, &Weight> = weights.iter().map(|it| (it.id, it)).collect();
         let now = findings.input.last.map_or(0, |time| time.0);
         // A time ahead of the logs was set by a wrong clock.
         let is_due = told
             .get(HOUSEKEEPING)
             .is_none_or(|&last| (now - last as Seconds).abs() >= HOUSEKEEPING_PAUSE);
-        let spikes: HashSet<&str> = findings.spikes.iter().map(|spike| &*spike.id).collect();
-        let urgencies = Vec::from_iter(advice.fixes.iter().map(|fix| {
-            let own = fix.findings.iter().filter(|id| !spikes.contains(&***id));
-            urgency(fix, &Vec::from_iter(own.filter_map(|id| by_id.get(&**id).copied())), told, now)
-        }));
+        let urgencies = Vec::from_iter(advice.fixes.iter().map(|fix| urgency(fix, told, now)));
         let with =
             |wanted| advice.fixes.iter().zip(&urgencies).filter(move |it| *it.1 == Some(wanted));
         let weekly = Vec::from_iter(with(Urgency::Weekly).filter(|_| is_due));
 
-        let is_new = |id: &str| by_id.get(id).is_some_and(|it| change(it, told) != Change::None);
+        let is_new = |finding: &Finding| change(finding, told) != Change::None;
         let mut all = with(Urgency::Tonight).chain(weekly.iter().copied());
         let fixes = Vec::from_iter(all.by_ref().take(most).map(|(fix, _)| fix.narrowed(is_new)));
         let waiting = all.count();
         let tells_housekeeping = !weekly.is_empty() && waiting == 0;
         let mut marks =
             Vec::from_iter(tells_housekeeping.then(|| (HOUSEKEEPING.to_owned(), now as u64)));
-        for finding in fixes.iter().flat_map(|fix| &fix.findings).map(|id| by_id[&**id]) {
-            marks.push((finding.id.to_owned(), finding.severity));
-            marks.extend(finding.has_successor.then(|| ([finding.id, SUCCESSOR].concat(), 0)));
+        for finding in fixes.iter().flat_map(|fix| &fix.items) {
+            marks.push((finding.id.clone(), finding.severity));
+            marks.extend(has_successor(finding).then(|| ([&finding.id, SUCCESSOR].concat(), 0)));
         }
         let is_over = |id: &&String| match &***id {
             HOUSEKEEPING => tells_housekeeping,
-            id => !id.starts_with(FILE) && !by_id.contains_key(id.trim_end_matches(SUCCESSOR)),
+            id => !id.starts_with(FILE) && !advice.open.contains(id.trim_end_matches(SUCCESSOR)),
         };
         News { fixes, waiting, marks, mended: told.keys().filter(is_over).cloned().collect() }
     }

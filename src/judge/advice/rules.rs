@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::fix::{Fix, What};
-use crate::judge::proof::audience::Witnesses;
+use crate::judge::fix::{Fix, What};
+use crate::judge::proof::demand::{Demand, Witnesses};
 use crate::judge::proof::history::State;
 use crate::judge::symptoms::{Check, DeadPage, Findings, Form, Said, Twin, Variant, Verdict};
 use crate::mask::is_masked;
@@ -17,11 +17,13 @@ use crate::rules::{Habits, Hold, Rule, Source, arrange};
 /// Those that are active come first.
 pub fn of(findings: &Findings, fixes: &[Fix], urls: &Rules) -> Vec<Rule> {
     let open = findings.broken.iter().filter(|broken| broken.state == State::Open);
-    let pages = open.map(|broken| &broken.page).chain(findings.missing.iter().map(|it| &it.page));
+    let told: HashSet<&str> = fixes.iter().flat_map(Fix::findings).collect();
+    let missing = findings.missing.iter().filter(|it| it.is_noted(&told));
+    let pages = open.map(|broken| &broken.page).chain(missing.map(|it| &it.page));
     let in_sections = clients_of_sections(findings);
     let of_pages = pages.flat_map(|page| {
         let clients = in_sections.get(&page.id).copied();
-        of_page(page, clients.unwrap_or(page.audience.witnesses.count()), findings, urls)
+        of_page(page, clients.unwrap_or(clients_of(&[page])), findings, urls)
     });
     let of_forms = findings.variants.iter().flat_map(|variant| of_variant(variant, findings, urls));
     let twins = findings.twins.iter().filter(|it| !is_masked(&it.url) && !is_masked(&it.keep));
@@ -53,7 +55,7 @@ pub fn tell_fixes(rules: &[Rule], fixes: &mut [Fix]) {
     let wide = Vec::from_iter(rules.iter().filter(|rule| !rule.is_exact()));
     for fix in fixes {
         let stands_for = |rule: &&&Rule| match &fix.what {
-            What::MovedSection { from, to } => (from, to) == (&rule.from, &rule.to),
+            What::MovedSection(it) => (&it.from, &it.to) == (&rule.from, &rule.to),
             what => matches!(what, What::Host { .. }) && rule.is_host(),
         };
         fix.wide_rule =
@@ -89,10 +91,13 @@ fn of_patterns(findings: &Findings, exact: &[Rule]) -> Vec<Rule> {
 
 /// `None` if only the scheme differs. Behind a proxy a server cannot tell that, and would loop.
 fn of_host(fix: &Fix, findings: &Findings) -> Option<Rule> {
-    let ids: HashSet<&String> = fix.findings.iter().collect();
+    let ids: HashSet<&String> = fix.items.iter().map(|item| &item.id).collect();
     let variants = findings.variants.iter().filter(|variant| variant.site == fix.site);
-    let first = variants.clone().find(|variant| ids.contains(&variant.id))?;
-    let to = first.forms[0].host.clone()?;
+    let What::Host { to: origin, .. } = &fix.what else { return None };
+    let to = origin.rsplit("://").next()?.to_owned();
+    let is_kept_there =
+        |it: &&Variant| ids.contains(&it.id) && it.forms[0].host.as_ref() == Some(&to);
+    let first = variants.clone().find(is_kept_there)?;
     let forms = variants.flat_map(|variant| &variant.forms);
     let from = forms.clone().filter_map(|form| form.host.clone()).find(|host| *host != to)?;
     let on = |host: &String| {
@@ -100,7 +105,7 @@ fn of_host(fix: &Fix, findings: &Findings) -> Option<Rule> {
     };
     let served = |host| {
         let live = on(host).into_iter().filter(|form| form.verdict <= Verdict::Duplicate);
-        Witnesses::of_all(live.map(|form| &form.audience.witnesses)).count()
+        Witnesses::of_all(live.map(|form| &form.demand.witnesses)).count()
     };
     let goes_back =
         |form: &&Form| form.verdict == Verdict::Redirected && form.differs.has(Difference::Host);
@@ -114,12 +119,20 @@ fn of_host(fix: &Fix, findings: &Findings) -> Option<Rule> {
     (is_name && served(&from) > 0).then_some(rule)
 }
 
+/// How many vouch for these pages. A botnet can ask for one that never worked, so that takes proof.
+fn clients_of(pages: &[&DeadPage]) -> u64 {
+    let demand = Demand::of_all(pages.iter().map(|page| &page.demand));
+    let proven = demand.visitors.count() + demand.crawled;
+    let has_worked = pages.iter().any(|page| page.has_worked);
+    demand.witnesses.count().min(if has_worked { u64::MAX } else { proven })
+}
+
 /// For each page that moved with its section, the clients that miss any page of that.
 fn clients_of_sections(findings: &Findings) -> HashMap<&String, u64> {
     let pages: HashMap<_, _> = findings.dead_pages().map(|page| (&page.id, page)).collect();
     let sections = findings.moves.iter().flat_map(|section| {
         let own = section.pages.iter().filter_map(|id| pages.get(id));
-        let clients = Witnesses::of_all(own.map(|page| &page.audience.witnesses)).count();
+        let clients = clients_of(&Vec::from_iter(own.copied()));
         section.pages.iter().map(move |id| (id, clients))
     });
     sections.collect()
@@ -166,7 +179,7 @@ fn of_variant<'a>(
     urls: &'a Rules,
 ) -> impl Iterator<Item = Rule> {
     let wrong =
-        variant.forms.iter().filter(|form| form.verdict.gets_rule() && form.audience.hits > 0);
+        variant.forms.iter().filter(|form| form.verdict.gets_rule() && form.demand.hits > 0);
     wrong.filter(|_| variant.decided).filter_map(|form| {
         let (from, to) = (urls.run(form.url.as_str(), Differences::TAGS).0, &variant.preferred);
         let is_expressible =

@@ -2,8 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::audience::Audience;
 use super::dead::{Dead, Past};
+use super::demand::Demand;
 use super::history::{History, Span, State};
 use super::links::other_site;
 use super::live::LivePages;
@@ -17,7 +17,7 @@ use crate::tally::{Answers, Links, Name};
 #[derive(Debug, Clone)]
 pub struct Known {
     pub path: String,
-    pub audience: Audience,
+    pub demand: Demand,
     /// How many other sites link to it.
     pub other_sites: usize,
     pub live: Option<Span>,
@@ -42,10 +42,10 @@ pub fn of(index: usize, scope: &Scope) -> Result<HashMap<String, Known>> {
             let is_judged = !options.ignores(page) && !options.known.is_no_page(page.key);
             let Some(cells) = is_judged.then(|| served_cells(page, site, scope)) else { return };
             let cells = cells.iter().copied().flatten();
-            let (history, audience) =
-                (History::of(cells.clone()), Audience::of(page.cells(), site, scope));
+            let (history, demand) =
+                (History::of(cells.clone()), Demand::of(page.cells(), site, scope));
             let live = history.span(Answer::Live);
-            if audience.hits == 0 || live.is_none() && audience.landings == 0 {
+            if demand.hits == 0 || live.is_none() && demand.landings == 0 {
                 return;
             }
             let past = match history.last_break(cells) {
@@ -58,7 +58,7 @@ pub fn of(index: usize, scope: &Scope) -> Result<HashMap<String, Known>> {
             let hosts = links.filter_map(|link| Some(other_site(link, site, scope)?.host));
             let known = Known {
                 path: untagged(form.url, scope),
-                audience,
+                demand,
                 other_sites: HashSet::<String>::from_iter(hosts).len(),
                 live,
                 size: steady_size(form.cells.iter()),

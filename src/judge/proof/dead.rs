@@ -1,6 +1,6 @@
 //! The facts about a page that is not live.
 
-use super::audience::{Audience, Witnesses};
+use super::demand::{Demand, Witnesses};
 use super::destination::{Destination, destination};
 use super::enough::SEVERAL;
 use super::history::{Break, History, Span, State};
@@ -45,7 +45,7 @@ pub struct Dead {
     pub last_404: Seconds,
     pub hourly_404: Series,
     /// Who got its 404s.
-    pub audience: Audience,
+    pub demand: Demand,
     /// How many clients it had while it was live.
     pub had_clients: u64,
     /// It last answered 410, which somebody chose.
@@ -81,7 +81,9 @@ impl Dead {
         };
         let since =
             || page.cells().filter(move |cell| cell.last >= died && cell.answer() != Answer::Live);
-        let gone = || since().filter(|cell| cell.answer() == Answer::Gone);
+        // A page that goes from 404 to 403 is still the same trouble.
+        let is_unserved = |cell: &&Cell| matches!(cell.answer(), Answer::Gone | Answer::Forbidden);
+        let gone = || since().filter(is_unserved);
         let served = || page.cells().filter(|cell| cell.answer() == Answer::Live);
         let hits = |cell: &Cell| (cell.first, cell.hits);
         let form = busiest(page, if live.is_some() { Answer::Live } else { Answer::Gone });
@@ -112,22 +114,17 @@ impl Dead {
             hits_404: gone().map(|cell| cell.hits).sum(),
             last_404: gone().map(|cell| cell.last).max().unwrap_or(died),
             hourly_404: series(gone().map(hits), HOUR),
-            audience: Audience::of(gone(), site, scope),
+            demand: Demand::of(gone(), site, scope),
             had_clients: had.count(),
             is_retired: gone().max_by_key(|cell| cell.last).is_some_and(|cell| cell.status == 410),
             queries: 0,
             other_sites: OtherSites::of(&page.forms, Answer::Gone, site, scope),
-            referrers: Referrers::of(&page.forms, Answer::Gone, site, pages, scope),
+            referrers: Referrers::of(&page.forms, (Answer::Gone, died), site, pages, scope),
             location: location.and_then(|to| {
                 Some(Destination { url: untagged(&own_target(&to.url)?, scope), ..to })
             }),
             redirected_until: lost_redirect.map(|moved| moved.last),
         }
-    }
-
-    /// Whether anything but a scanner's list has led to it.
-    pub fn is_noticed(&self) -> bool {
-        !self.referrers.is_empty() || self.audience.crawled > 0 || self.other_sites.with_page > 0
     }
 
     /// `None` unless it broke.

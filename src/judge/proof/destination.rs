@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::audience::{Witnesses, honest_hits, loads_nothing};
+use super::demand::{Witnesses, honest_hits, loads_nothing};
 use super::enough::{HANDFUL, MIN_WITNESSES};
 use super::names::hash;
 use super::page::{has, untagged_url};

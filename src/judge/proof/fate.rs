@@ -1,6 +1,6 @@
 //! What each URL under a pattern does today. A pattern may take only what is dead or doubled.
 
-use super::audience::Audience;
+use super::demand::Demand;
 use super::destination::destination;
 use super::history::History;
 use super::scope::Scope;
@@ -76,8 +76,8 @@ fn fate(form: &Form, (pattern, to): (&Pattern, &str), site: &Site, scope: &Scope
     let latest = form.cells.iter().filter(|cell| cell.status < 500).max_by_key(|cell| cell.last)?;
     // A firewall turns scanners away with 403 too.
     let is_used = || {
-        let audience = Audience::of(form.cells.iter().filter(works), site, scope);
-        audience.hits > 0 && !scope.options.known.is_probe(form.url) && !form.url.contains("/.")
+        let demand = Demand::of(form.cells.iter().filter(works), site, scope);
+        demand.hits > 0 && !scope.options.known.is_probe(form.url) && !form.url.contains("/.")
     };
     if latest.status == RETIRED {
         Some(Fate::InUse { hold: Hold::Retired, last: Seconds::MAX })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::audience::{Audience, Witnesses};
+use super::demand::{Demand, Witnesses};
 use super::destination::destination;
 use super::history::History;
 use super::links::Referrers;
@@ -32,7 +32,7 @@ pub struct Facts {
     pub size: Option<u32>,
     pub sizes: Sizes,
     /// Who got the answer that it gives now.
-    pub audience: Audience,
+    pub demand: Demand,
     /// Those of them that came by a link of the site's own, or crawl for a search engine.
     pub vouchers: u64,
     pub referrers: Referrers,
@@ -54,7 +54,8 @@ impl Facts {
         crawlers.sort_unstable();
         crawlers.dedup();
         let unmoved = cells().filter(|cell| cell.answer() != Answer::Moved);
-        let referrers = Referrers::of(std::slice::from_ref(form), history.now, site, live, scope);
+        let referrers =
+            Referrers::of(std::slice::from_ref(form), (history.now, 0), site, live, scope);
         let live = cells().filter(|cell| cell.answer() == Answer::Live);
         let mut linked = live.map(|cell| cell.linked).sum::<u64>();
         // Where referrers were read, they say whose the links were. Older states lack most.
@@ -68,7 +69,7 @@ impl Facts {
         });
         let vouchers = Witnesses::of(vouching, site, scope).count();
         Facts {
-            audience: Audience::of(current(), site, scope),
+            demand: Demand::of(current(), site, scope),
             vouchers,
             host: form.host.to_owned(),
             https: form.https,

@@ -1,19 +1,17 @@
 //! The links that visitors followed to a URL.
 
-use super::audience::{Witnesses, honest_hits, loads_nothing};
+use super::demand::{Witnesses, honest_hits, loads_nothing};
 use super::live::LivePages;
 use super::names::{Names, distinct, hash};
 use super::page::untagged;
 use super::scope::Scope;
 use super::sites::Site;
+use crate::agent::Crawler;
 use crate::format::is_host;
-use crate::model::{Answer, DAY, Seconds};
+use crate::model::{Answer, Seconds};
 use crate::normalize::Address;
 use crate::normalize::parts::path_of;
-use crate::tally::{Form, Link, LinkKind, Subject, is_search_engine};
-
-/// A link that nobody has followed for this long has probably been mended.
-const LINK_LIFE: Seconds = 14 * DAY;
+use crate::tally::{Form, Link, LinkKind, Row, Subject, is_search_engine};
 
 /// The site's own pages that visitors have given as their referrer.
 #[derive(Debug, Clone, Default)]
@@ -37,11 +35,11 @@ pub struct OwnLinks {
 }
 
 impl Referrers {
-    /// Of the visitors who got this answer. Scanners give the URL that they ask for as its
+    /// Of the visitors who got this answer since that time. Scanners give the URL that they ask for as its
     /// referrer, so that one is left out.
     pub fn of<'f>(
         forms: &'f [Form],
-        answer: Answer,
+        (answer, since): (Answer, Seconds),
         site: &Site,
         live: &LivePages,
         scope: &Scope,
@@ -49,8 +47,10 @@ impl Referrers {
         let (mut own, rules) = (Referrers::default(), scope.options.rules);
         let (mut pages, mut links) = (Vec::new(), Vec::new());
         // Whoever was really on a page of the site has loaded its files.
-        let followed =
-            |link: &'f Link| link.requests.iter().filter(|row| !loads_nothing(row, site, scope));
+        let is_visitors = move |row: &&Row| {
+            row.time() >= since && row.crawler == Crawler::NONE && !loads_nothing(row, site, scope)
+        };
+        let followed = |link: &'f Link| link.requests.iter().filter(is_visitors);
         for form in forms.iter().filter(|form| !form.links.is_empty()) {
             let own_key = rules.key(form.url).0;
             for link in referrers(form, answer) {
@@ -66,7 +66,7 @@ impl Referrers {
                 own.has_deep |= url != "/";
                 let is_live = path_of(&url).ends_with(".css")
                     || live.has(scope.tally.page_id(Subject::Form, &site.name, &key));
-                if is_live && site.time_since(link.last) < LINK_LIFE {
+                if is_live && link.last >= site.lately {
                     links.push((link, path_of(&url) != "/"));
                     pages.push((url, hits));
                 }

@@ -212,7 +212,7 @@ fn is_plainly_live(outline: &Outline, scope: &Scope) -> bool {
         (form.url.len() == key.len() || selector(form.url, scope).is_none())
             && form.origin.https.is_some() == forms[0].origin.https.is_some()
     };
-    let changes = scope.not_found().and(Answers::REDIRECTS).and(Answers::just(Answer::Forbidden));
+    let changes = Answers::GONE.and(Answers::REDIRECTS).and(Answers::just(Answer::Forbidden));
     summary.has(Answer::Live)
         && !summary.answers.has(changes)
         && forms.len() < MAX_FORMS

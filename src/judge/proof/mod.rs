@@ -1,11 +1,11 @@
 //! What the tally shows of each site and each page. Nothing here judges.
 
 pub mod addresses;
-pub mod audience;
 pub mod catch_all;
 pub mod census;
 pub mod crawled;
 pub mod dead;
+pub mod demand;
 pub mod destination;
 pub mod enough;
 pub mod fate;

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
-use super::audience::Audience;
+use super::demand::Demand;
 use super::enough::MIN_WITNESSES;
 use super::history::History;
 use super::scope::Scope;
@@ -83,7 +83,7 @@ pub fn served_cells<'p>(page: &'p Page, site: &Site, scope: &Scope) -> SmallVec<
         page.forms.iter().filter(|form| has(form, Answer::Live)).map(place).collect();
     let forms = page.forms.iter().filter(|form| served.contains(&place(form)));
     let gone = forms.clone().flat_map(|form| &form.cells).filter(|it| it.answer() == Answer::Gone);
-    let is_lone = Audience::of(gone, site, scope).witnesses.count() < MIN_WITNESSES;
+    let is_lone = Demand::of(gone, site, scope).witnesses.count() < MIN_WITNESSES;
     let forms =
         forms.filter(|form| !is_lone || has(form, Answer::Live) || !has(form, Answer::Gone));
     forms.map(|form| &form.cells[..]).collect()

@@ -12,7 +12,7 @@ use crate::model::Answer;
 use crate::normalize::Masking;
 use crate::normalize::parts::split_query;
 use crate::tally::{Answers, each_partition};
-use crate::tally::{Form, Links, Name, Outline, PARTITIONS, Page, PageId, Sizes, Subject};
+use crate::tally::{Form, Links, Name, PARTITIONS, Page, PageId, Sizes, Subject};
 
 impl Scope<'_> {
     /// Visits the `wanted` pages of a partition.
@@ -66,15 +66,6 @@ impl Scope<'_> {
             })
         })
     }
-
-    /// Whether it has ever been not found.
-    pub fn has_gone(&self, outline: &Outline) -> bool {
-        outline.summary.answers.has(self.not_found())
-    }
-
-    pub fn not_found(&self) -> Answers {
-        if self.says_500.is_empty() { Answers::GONE } else { Answers::GONE.and(Answers::INTERNAL) }
-    }
 }
 
 /// Most give one page. One whose `ref` or `sid` selects content gives one for each value.
@@ -83,9 +74,6 @@ fn as_judged(
     scope: &Scope,
     mut visit: impl FnMut(&Page) -> Result<()>,
 ) -> Result<()> {
-    if scope.says_500.iter().any(|&site| scope.sites.all[site].name == page.site) {
-        read_500_as_404(page);
-    }
     // Most forms have lost nothing to their key.
     let may_select =
         |form: &Form| form.url.len() != page.key.len() && selector(form.url, scope).is_some();
@@ -114,16 +102,6 @@ fn as_judged(
         page.forms.sort_by_key(|form| (form.url, form.host, form.https));
         join_forms(&mut page);
         visit(&page)
-    }
-}
-
-fn read_500_as_404(page: &mut Page) {
-    for form in &mut page.forms {
-        let of_links = form.links.iter_mut().map(|link| &mut link.status);
-        let statuses = form.cells.iter_mut().map(|cell| &mut cell.status).chain(of_links);
-        if statuses.filter(|status| **status == 500).map(|status| *status = 404).count() > 0 {
-            form.regroup();
-        }
     }
 }
 

@@ -1,19 +1,13 @@
 //! All that a judgement may consult beside its own page.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::options::Options;
 use super::posts::Posts;
 use super::scanners::{Conduct, Guess, Scanners};
 use super::sites::Sites;
 use crate::error::Result;
-use crate::model::Answer;
-use crate::tally::{Answers, Ask, Links, Page, Stream, Subject, Tally, each_partition};
-
-/// A site says "not found" with 500 if this many probes get that, and this many times as many as
-/// get a 404.
-const MIN_PROBES_WITH_500: u64 = 5;
-const RATIO_OF_500: u64 = 4;
+use crate::tally::{Answers, Ask, Links, Stream, Subject, Tally, each_partition};
 
 pub struct Scope<'a> {
     pub options: &'a Options<'a>,
@@ -21,28 +15,12 @@ pub struct Scope<'a> {
     pub sites: Sites,
     pub posts: Posts,
     pub scanners: Scanners,
-    /// The sites that answer 500 for what they do not have.
-    pub says_500: Vec<usize>,
 }
 
 #[derive(Default)]
 struct Gathered {
     posts: Posts,
     conduct: Conduct,
-    /// By site: the probes that got a 404, and those that got a 500.
-    probes: HashMap<usize, [u64; 2]>,
-}
-
-impl Gathered {
-    fn add_failures(&mut self, page: &Page, guess: Guess, sites: &Sites, options: &Options) {
-        self.conduct.add_failures(page, guess, sites, options);
-        let is_probe = guess == Guess::Probe;
-        let is_missing = page.cells().any(|cell| cell.answer() != Answer::Forbidden);
-        if let Some(site) = sites.index(page.site).filter(|_| is_probe && is_missing) {
-            let is_500 = page.cells().all(|cell| cell.status == 500);
-            self.probes.entry(site).or_default()[usize::from(is_500)] += 1;
-        }
-    }
 }
 
 impl<'a> Scope<'a> {
@@ -73,7 +51,7 @@ impl<'a> Scope<'a> {
                     let is_linked = guess != Guess::Unknown && page.cells().any(|it| it.linked > 0);
                     match is_linked && links == Links::None {
                         true => _ = linked.insert(page.id),
-                        false => own.add_failures(page, guess, &sites, options),
+                        false => own.conduct.add_failures(page, guess, &sites, options),
                     }
                     Ok(())
                 })?;
@@ -85,17 +63,9 @@ impl<'a> Scope<'a> {
         for share in shares {
             all.posts.merge(share.posts);
             all.conduct.merge(share.conduct);
-            for (site, [gone, failed]) in share.probes {
-                let sums = all.probes.entry(site).or_default();
-                *sums = [sums[0] + gone, sums[1] + failed];
-            }
         }
-        all.probes
-            .retain(|_, [gone, failed]| *failed >= MIN_PROBES_WITH_500.max(RATIO_OF_500 * *gone));
-        let mut says_500 = Vec::from_iter(all.probes.into_keys());
-        says_500.sort_unstable();
         let scanners = all.conduct.scanners();
-        Ok(Scope { options, tally, sites, posts: all.posts, scanners, says_500 })
+        Ok(Scope { options, tally, sites, posts: all.posts, scanners })
     }
 
     /// For all GET and HEAD requests but those with a wrong clock.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::audience::{Arrivals, Audience};
+use super::demand::{Arrivals, Demand};
 use super::scope::Scope;
 use crate::error::Result;
 use crate::model::DAY;
@@ -19,7 +19,7 @@ pub struct Shown {
     pub address: String,
     pub is_https: bool,
     /// Who loaded files for a page at it.
-    pub audience: Audience,
+    pub demand: Demand,
 }
 
 /// A site's index, whether it is https, and the host.
@@ -63,7 +63,7 @@ pub fn addresses(scope: &Scope) -> Result<BTreeMap<(usize, String), Vec<Shown>>>
     shares.into_iter().flatten().for_each(|(at, own)| places.entry(at).or_default().merge(&own));
     for ((site, is_https, host), arrivals) in places {
         let address = format!("{}://{host}", if is_https { "https" } else { "http" });
-        let shown = Shown { address, is_https, audience: arrivals.finish() };
+        let shown = Shown { address, is_https, demand: arrivals.finish() };
         all.entry((site, rules.site(&host).to_owned())).or_default().push(shown);
     }
     Ok(all)

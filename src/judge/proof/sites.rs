@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hashbrown::HashMap;
 
 use super::addresses::Addresses;
+use super::enough::MANY;
 use super::options::Options;
 use super::period::sound_window;
 use super::sitemap::Entry;
@@ -21,6 +22,10 @@ const ADDRESS_PARTS: u64 = 100;
 /// A log shows who loads files if that is one in this many of the hits by people. With less, a
 /// CDN has the files, or the log has no referrers.
 const LOAD_PARTS: u64 = 10;
+/// "Lately" is the last quarter of the days on which a site served anything, within these bounds.
+const LATELY_DAYS: std::ops::RangeInclusive<usize> = 7..=30;
+/// So long with no request at all is a gap in its logs.
+const MIN_GAP: Seconds = 7 * DAY;
 
 pub fn is_nearly_all(requests: u64, all: u64) -> bool {
     const NEARLY_ALL: f64 = 0.95;
@@ -81,6 +86,10 @@ pub struct Site {
     pub shows_browsers: bool,
     /// The days since 1970 on which it served anything, in order.
     pub served_days: Vec<i64>,
+    /// A fault is still going on if it has been met since this time.
+    pub lately: Seconds,
+    /// How many proven visits it has had. Where there is no proof, an estimate.
+    pub visits: u64,
     pub search_hits: u64,
     pub ai_hits: u64,
     pub last_success: Option<Seconds>,
@@ -119,6 +128,15 @@ impl Site {
     pub fn time_since(&self, time: Seconds) -> Seconds {
         let later = self.served_days.len() - self.served_days.partition_point(|&it| it < day(time));
         (self.now() - time).min((later as Seconds + 1) * DAY)
+    }
+
+    /// The last request before each gap in its logs, and the first after it.
+    pub fn gaps(&self) -> Vec<(Time, Time)> {
+        let pauses = self.hours.windows(2).map(|pair| (pair[0].last, pair[1].first));
+        // A site that is hardly used is silent for weeks.
+        let is_in_use = self.requests() >= MANY * self.days().max(1);
+        let gaps = pauses.filter(|(from, to)| is_in_use && to - from >= MIN_GAP);
+        gaps.map(|(from, to)| (Time(from), Time(to))).collect()
     }
 
     /// Its name, if the log gives it one.
@@ -194,7 +212,10 @@ impl Sites {
         let hours = || all.values().flat_map(|own| own.hours.values());
         sites.totals.first = hours().map(|hour| Time(hour.first)).min();
         sites.totals.last = hours().map(|hour| Time(hour.last)).max();
-        sites.all = all.iter().map(|(name, own)| own.describe(name, &sites)).collect();
+        let loads: u64 = hours().map(|hour| hour.loads).sum();
+        let visits_a_load = tally.totals.visits.count() as f64 / loads.max(1) as f64;
+        sites.all =
+            all.iter().map(|(name, own)| own.describe(name, &sites, visits_a_load)).collect();
         // By site and by the site that refers: the hits of each scheme and host.
         let mut referring: BTreeMap<&str, BTreeMap<String, BTreeMap<_, u64>>> = BTreeMap::new();
         for (&(origin, host), hits) in &tally.totals.hosts {
@@ -296,7 +317,7 @@ struct Traffic<'a> {
 }
 
 impl Traffic<'_> {
-    fn describe(&self, name: &str, sites: &Sites) -> Site {
+    fn describe(&self, name: &str, sites: &Sites, visits_a_load: f64) -> Site {
         let (hours, live, mut before) =
             (Vec::from_iter(self.hours.values().copied()), &self.live, 0);
         let hour = |hour: &tally::Hour| {
@@ -315,9 +336,17 @@ impl Traffic<'_> {
         let mut served_days =
             Vec::from_iter(hours.iter().filter_map(|it| it.last_success.map(day)));
         served_days.dedup();
+        let recent = (served_days.len() / 4).clamp(*LATELY_DAYS.start(), *LATELY_DAYS.end());
+        let (loads, by_people) = (sum(|hour| hour.loads), sum(|hour| hour.visits));
+        let shows_browsers = loads * LOAD_PARTS > by_people;
         Site {
             has_several_addresses: false,
-            shows_browsers: sum(|hour| hour.loads) * LOAD_PARTS > sum(|hour| hour.visits),
+            shows_browsers,
+            lately: served_days.iter().rev().nth(recent - 1).map_or(0, |day| day * DAY),
+            visits: match shows_browsers {
+                true => (loads as f64 * visits_a_load) as u64,
+                false => by_people / LOAD_PARTS,
+            },
             served_days,
             name: name.to_owned(),
             hours: hours.iter().map(hour).collect(),

@@ -8,7 +8,9 @@ use super::gather::{Gather, gather, kinds};
 use super::hosts::HostOnly;
 use super::limits::Cut;
 use super::list::{Findings, SiteSize};
-use super::notices::{self, Notice, addresses, forms::Faults, redirects, sitemap};
+use super::notices::{
+    self, Notice, addresses, forms::Faults, redirects, secrets::Secrets, sitemap,
+};
 use super::room::Shortened;
 use super::spikes::{self, BrokenUrl, Unexplained};
 use super::successors::Old;
@@ -27,6 +29,7 @@ kinds! {
         stubs: Stubs,
         unexplained: Unexplained,
         faults: Faults,
+        secrets: Secrets,
         listed: sitemap::Entries,
     }
 }
@@ -62,8 +65,7 @@ fn excuse_traps(variants: &mut Vec<Variant>, waste: &[Notice]) {
 fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
     let memory = scope.options.memory;
     let (mut dead, dead_cut) = kept.dead.dead.finish(memory);
-    let (unlinked, unlinked_cut) = kept.dead.unlinked.finish(memory);
-    dead.extend(unlinked);
+    dead.extend(kept.dead.moved.finish(memory).0);
     let (groups, groups_cut) = kept.forms.groups.finish(memory);
     let (faults, faults_cut) = kept.faults.faults.finish(memory);
     let (redirects, redirects_cut) = kept.faults.redirects.finish(memory);
@@ -96,6 +98,7 @@ fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
 
     let mut all_faults = Shortened::default();
     let faults = faults.into_iter().chain(sitemap::faults(&listed, &preferred, scope));
+    let faults = faults.chain(kept.secrets.served());
     all_faults.add(faults.filter_map(|it| dead_ends.amend(it)).chain(of_redirects), memory);
     let (faults, more_faults_cut) = all_faults.finish(memory);
     let known_dead = known_dead(&broken, &missing, &variants);
@@ -112,7 +115,6 @@ fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
 
     let cut = Cut {
         dead: dead_cut,
-        unlinked: unlinked_cut,
         groups: groups_cut,
         faults: faults_cut + more_faults_cut + redirects_cut,
         forms: kept.forms.forms_cut,
@@ -145,6 +147,9 @@ fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
                         name: site.label().or(site.aliases.first().cloned()).unwrap_or_default(),
                         requests: site.requests(),
                         search_hits: site.search_hits,
+                        visits: site.visits,
+                        has_proof: site.shows_browsers,
+                        gaps: site.gaps(),
                         period: (site.hours.first().map_or(0, |hour| hour.first), site.now()),
                     },
                 )
@@ -160,7 +165,7 @@ fn known_dead<'a>(
     variants: &'a [Variant],
 ) -> HashSet<(&'a str, &'a str)> {
     let urgent =
-        missing.iter().filter(|missing| missing.page.is_urgent()).map(|missing| &missing.page);
+        missing.iter().filter(|missing| !missing.evidence.is_empty()).map(|missing| &missing.page);
     let pages = broken.iter().map(|broken| &broken.page).chain(urgent);
     let with_dead_form =
         variants.iter().filter(|page| page.forms.iter().any(|form| form.verdict == Verdict::Dead));

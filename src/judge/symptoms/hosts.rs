@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::variants::{Variant, Verdict};
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::Audience;
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::enough::MANY;
 use crate::judge::proof::fate::UPGRADE;
 use crate::judge::proof::history::History;
@@ -28,15 +28,15 @@ impl HostOnly {
         }
         let may_be = |outline: &Outline| {
             let all = outline.summary;
-            all.has(Answer::Live) && (all.hits >= MANY || scope.has_gone(outline))
+            all.has(Answer::Live) && (all.hits >= MANY || outline.summary.has(Answer::Gone))
                 || all.has(Answer::Other)
         };
-        let answers = Answers::LIVE.and(Answers::OTHER).and(scope.not_found());
+        let answers = Answers::LIVE.and(Answers::OTHER).and(Answers::GONE);
         let shares = each_partition(|own: &mut HostOnly, partition| {
             // The forms that would be the first on those hosts, and those that are not found.
             let may_show = |name: &Name| {
                 let host = &*scope.tally.origin(name.head.origin).host;
-                scope.tally.answers(name.head.id).has(scope.not_found())
+                scope.tally.answers(name.head.id).has(Answers::GONE)
                     || hosts.contains(host) && own.get(host).is_none_or(|first| name.url() < first)
             };
             let mut wanted = HashSet::new();
@@ -79,8 +79,8 @@ fn is_only_here(form: &Form, page: &Page, scope: &Scope) -> bool {
     let is_popular = || {
         let is_busy = form.cells.iter().map(|cell| cell.hits).sum::<u64>() >= MANY;
         let site = is_busy.then(|| scope.sites.index(page.site)).flatten();
-        let audience = site.map(|at| Audience::of(form.cells.iter(), &scope.sites.all[at], scope));
-        audience.is_some_and(|it| it.visitors.count() >= MANY)
+        let demand = site.map(|at| Demand::of(form.cells.iter(), &scope.sites.all[at], scope));
+        demand.is_some_and(|it| it.visitors.count() >= MANY)
     };
     let is_missed = match elsewhere.peek() {
         None => is_popular(),

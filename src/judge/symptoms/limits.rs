@@ -16,7 +16,6 @@ const MIN_REQUESTS: u64 = 100;
 /// How many of each were counted, and not judged.
 pub struct Cut {
     pub dead: u64,
-    pub unlinked: u64,
     pub groups: u64,
     pub faults: u64,
     pub forms: u64,
@@ -26,7 +25,6 @@ impl Cut {
     fn for_memory(&self) -> Option<String> {
         let parts = [
             (self.dead, "dead pages"),
-            (self.unlinked, "404s with no link, which may have a live twin"),
             (self.groups, "pages with several forms"),
             (self.faults, "notices"),
         ];
@@ -43,6 +41,12 @@ impl Cut {
 /// `catch_all` has the sites that answer 200 to anything.
 pub fn find(cut: &Cut, catch_all: &BTreeMap<usize, u32>, scope: &Scope) -> Vec<String> {
     let hours = scope.sites.all.iter().map(|site| site.hours.len()).max().unwrap_or(0);
+    let sites = &scope.sites.all;
+    let lacks_proof = |&at: &usize| !sites[at].shows_browsers && sites[at].visits >= MIN_REQUESTS;
+    let without_proof = (0..sites.len()).filter(lacks_proof);
+    let gaps = sites.iter().max_by_key(|site| site.requests()).map(Site::gaps).unwrap_or_default();
+    let gaps = gaps.iter().map(|(from, to)| format!("from {} to {}", from.date(), to.date()));
+    let gaps = Vec::from_iter(gaps);
     let limits = [
         (hours < MIN_HISTORY).then(|| {
             format!(
@@ -57,9 +61,13 @@ pub fn find(cut: &Cut, catch_all: &BTreeMap<usize, u32>, scope: &Scope) -> Vec<S
         place(catch_all.keys().copied(), scope).map(|place| {
             format!("paths that do not exist answer 200{place}, which hides broken pages")
         }),
-        place(scope.says_500.iter().copied(), scope).map(|place| {
-            format!("paths that do not exist answer 500{place}, so each 500 is taken for a 404")
+        place(without_proof, scope).map(|place| {
+            format!(
+                "the log has few requests for files{place}, or no referrers, so visitors cannot be \
+                 proven and it takes more of them"
+            )
         }),
+        (!gaps.is_empty()).then(|| format!("the logs have a gap {}", some_of(&gaps, 3))),
         sitemap::mismatch(scope),
     ];
     let old = "the days from an older state have only samples of their clients and links";

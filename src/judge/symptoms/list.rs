@@ -11,7 +11,7 @@ use super::spikes::{Probes, Spike, Traffic};
 use super::twins::Twin;
 use super::variants::{Cause, Variant, causes};
 use crate::judge::proof::sites::{CrawlerHits, Sites, Totals, is_nearly_all};
-use crate::model::Seconds;
+use crate::model::{Seconds, Time};
 use crate::rules::Rule;
 
 #[derive(Debug, Clone, Default)]
@@ -48,6 +48,10 @@ pub struct SiteSize {
     pub name: String,
     pub requests: u64,
     pub search_hits: u64,
+    pub visits: u64,
+    /// Its visitors can be told from scripts.
+    pub has_proof: bool,
+    pub gaps: Vec<(Time, Time)>,
     /// The times of its first and its last request.
     pub period: (Seconds, Seconds),
 }

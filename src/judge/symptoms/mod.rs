@@ -20,10 +20,10 @@ mod variants;
 mod waste;
 
 pub use checks::{Check, Checks, Purpose, Said};
-pub use dead::{Broken, DeadPage, Missing, Move, Reason, Successor};
+pub use dead::{Broken, DeadPage, Missing, Move, Successor};
 pub use find::find;
 pub use id::id;
-pub use list::Findings;
+pub use list::{Findings, SiteSize};
 pub use notices::{Item, Notice, NoticeKind, Topic};
 pub use outages::Outage;
 pub use patterns::hold_pattern;

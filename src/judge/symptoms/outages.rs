@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use super::id::id;
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::{Arrivals, Audience};
+use crate::judge::proof::demand::{Arrivals, Demand};
 use crate::judge::proof::enough::{MIN_ERRORS, SEVERAL};
 use crate::judge::proof::sites::{Hour, Site};
 use crate::model::{Answer, DAY, HOUR, Seconds, Time};
@@ -35,7 +35,7 @@ pub struct Outage {
     /// The commonest.
     pub status: u16,
     pub hits: u64,
-    pub audience: Audience,
+    pub demand: Demand,
 }
 
 /// The times in which a site may have had an outage.
@@ -59,8 +59,7 @@ struct Failures {
 }
 
 pub fn find(scope: &Scope) -> Result<Vec<Outage>> {
-    let sites = scope.sites.all.iter().enumerate();
-    let suspects = Vec::from_iter(sites.map(|(index, site)| suspects(index, site, scope)));
+    let suspects = Vec::from_iter(scope.sites.all.iter().map(suspects));
     let mut failures = failures(&suspects, scope)?;
     let homes = scope.sites.all.iter().zip(&suspects).filter(|(_, own)| own.down.is_some());
     let homes: HashSet<_> = homes.map(|(site, _)| (&*site.name, "/")).collect();
@@ -77,9 +76,8 @@ pub fn find(scope: &Scope) -> Result<Vec<Outage>> {
         let until = down.as_ref().map_or(Seconds::MAX, |down| down.start.0 - HOUR);
         let errors = (0..suspects[index].errors.len())
             .filter_map(|at| failures.remove(&(index, Some(at)))?.describe(false, site));
-        outages.extend(
-            errors.filter(|it| it.audience.visitors.count() >= SEVERAL && it.end.0 < until),
-        );
+        outages
+            .extend(errors.filter(|it| it.demand.browsers.count() >= SEVERAL && it.end.0 < until));
         outages.extend(down);
     }
     outages.sort_by_key(|it| (!it.is_ongoing, std::cmp::Reverse(it.start), it.site.clone()));
@@ -90,11 +88,11 @@ fn is_failure(status: u16) -> bool {
     matches!(Answer::of(status), Answer::Gone | Answer::Forbidden) || status >= 500
 }
 
-fn suspects(index: usize, site: &Site, scope: &Scope) -> Suspects {
+fn suspects(site: &Site) -> Suspects {
     let share = |hour: &Hour| hour.errors as f64 / hour.others.max(1) as f64;
     let runs = site.hours.chunk_by(|a, b| share(a).min(share(b)) >= EDGE_SHARE);
     let is_peak = |hour: &Hour| hour.errors >= MIN_ERRORS && share(hour) >= PEAK_SHARE;
-    let runs = runs.filter(|run| run.iter().any(is_peak) && !scope.says_500.contains(&index));
+    let runs = runs.filter(|run| run.iter().any(is_peak));
     let since = site.last_success.map_or(0, |time| time + 1);
     Suspects {
         errors: runs.map(|run| run[0].start..run[run.len() - 1].start + HOUR).collect(),
@@ -142,7 +140,7 @@ fn down(all: Failures, home_failed: Option<Seconds>, site: &Site, scope: &Scope)
     let is_a_site =
         site.last_success.is_some() || scope.sites.all.len() == 1 || site.search_hits > 0;
     let has_lasted =
-        outage.audience.hits >= MIN_FAILURES && outage.end.0 - outage.start.0 >= MIN_DOWN;
+        outage.demand.hits >= MIN_FAILURES && outage.end.0 - outage.start.0 >= MIN_DOWN;
     (is_a_site && has_lasted && redirects < outage.hits && home_failed > site.last_success)
         .then_some(outage)
 }
@@ -174,9 +172,8 @@ impl Failures {
     }
 
     fn describe(self, is_ongoing: bool, site: &Site) -> Option<Outage> {
-        let ((start, end), statuses, audience) =
-            (self.times?, self.statuses, self.arrivals.finish());
-        (audience.witnesses.count() >= SEVERAL).then(|| Outage {
+        let ((start, end), statuses, demand) = (self.times?, self.statuses, self.arrivals.finish());
+        (demand.witnesses.count() >= SEVERAL).then(|| Outage {
             id: id(
                 "outage",
                 &site.name,
@@ -189,7 +186,7 @@ impl Failures {
             end: Time(end),
             status: statuses.iter().max_by_key(|&(_, hits)| hits).map_or(0, |(status, _)| *status),
             hits: statuses.values().sum(),
-            audience,
+            demand,
         })
     }
 }

@@ -70,7 +70,7 @@ impl Ranked for crate::judge::proof::dead::Dead {
 
     fn rank(&self) -> impl Ord {
         let had = self.live.map_or(0, |live| live.hits);
-        (Reverse(self.audience.hits + had), self.site, &self.key)
+        (Reverse(self.demand.hits + had), self.site, &self.key)
     }
 }
 
@@ -86,7 +86,7 @@ impl Ranked for super::variants::Group {
     const BYTES: usize = 8 << 10;
 
     fn rank(&self) -> impl Ord {
-        let hits: u64 = self.forms.iter().map(|form| form.audience.hits).sum();
+        let hits: u64 = self.forms.iter().map(|form| form.demand.hits).sum();
         (Reverse(hits), self.site, &self.key)
     }
 }

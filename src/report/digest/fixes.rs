@@ -2,7 +2,7 @@
 
 use super::sections::sentence;
 use super::{Entry, Row, Section, Source};
-use crate::judge::advice::{Fix, Item, What};
+use crate::judge::advice::{Finding, Fix, Relaunch, What};
 use crate::judge::symptoms::Move;
 use crate::model::name_of;
 use crate::report::wording::fixes as wording;
@@ -16,14 +16,24 @@ pub fn section(source: &Source, fixes: &[Fix]) -> Section {
     source.section("fixes", "What to do", ["hits", "since"], numbered, |(place, fix)| {
         let is_told_whole = matches!(
             fix.what,
-            What::SiteDown { .. } | What::Outages(_) | What::DeadPage { .. } | What::Host { .. }
+            What::SiteDown { .. }
+                | What::Outages { .. }
+                | What::DeadPage { .. }
+                | What::Host { .. }
         ) || matches!(fix.what, What::MissingFiles { .. })
             && fix.items.len() == 1;
         let evidence = fix.items[0].detail.clone().filter(|_| is_told_whole);
         let told =
             (fix.told > 0).then(|| format!("beside {} told of before", count(fix.told, "URL")));
         let answer = wording::answer(&fix.items[0]).filter(|_| is_told_whole);
-        let facts = [told, Some(wording::cost(&fix.cost)), evidence, wording::checked(fix), answer];
+        let facts = [
+            told,
+            Some(wording::cost(&fix.cost)),
+            wording::real_hits(fix),
+            evidence,
+            wording::checked(fix),
+            answer,
+        ];
         let facts = sentence(facts.into_iter().flatten());
         let head = Row {
             subject: source.about(&fix.site, wording::summary(fix)),
@@ -57,7 +67,7 @@ pub fn section(source: &Source, fixes: &[Fix]) -> Section {
 }
 
 fn patterns(fix: &Fix) -> Vec<Row> {
-    let What::Relaunch { patterns } = &fix.what else { return Vec::new() };
+    let What::Relaunch(Relaunch { patterns, .. }) = &fix.what else { return Vec::new() };
     let row = |section: &Move| Row {
         action: "-",
         subject: section.from.clone(),
@@ -69,7 +79,7 @@ fn patterns(fix: &Fix) -> Vec<Row> {
     patterns.iter().take(FEW).map(row).collect()
 }
 
-fn row(item: &Item) -> Row {
+fn row(item: &Finding) -> Row {
     Row {
         action: "-",
         subject: item.url.clone(),

@@ -92,7 +92,7 @@ fn forms(findings: &Findings) -> String {
     let mut pages: BTreeMap<Difference, u64> = BTreeMap::new();
     for variant in &findings.variants {
         let wrong =
-            variant.forms.iter().filter(|form| form.verdict.gets_rule() && form.audience.hits > 0);
+            variant.forms.iter().filter(|form| form.verdict.gets_rule() && form.demand.hits > 0);
         let differs = wrong.fold(Differences::default(), |all, form| all.union(form.differs));
         differs.minus(Differences::TAGS).iter().for_each(|it| *pages.entry(it).or_default() += 1);
     }

@@ -81,7 +81,7 @@ pub fn twins(source: &Source) -> Section {
             subject: source.place(&twin.site, &twin.url),
             target: Some(twin.keep.clone()),
             tag: name_of(twin.kind),
-            hits: twin.audience.hits,
+            hits: twin.demand.hits,
             ..Row::default()
         };
         Entry { id: twin.id.clone(), rows: vec![row], ..Entry::default() }

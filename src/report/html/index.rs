@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::room::Room;
 use super::tasks::{items, row_id};
 use crate::inspect::{Checked, Standing};
-use crate::judge::advice::{Fix, Item};
+use crate::judge::advice::{Finding, Fix};
 use crate::judge::proof::history::State;
 use crate::judge::symptoms::DeadPage;
 use crate::mask::secrets;
@@ -34,20 +34,20 @@ struct Line(usize, String, [String; 7]);
 struct Small<'a> {
     site: &'a Option<String>,
     problem: String,
-    item: Item,
+    item: Finding,
 }
 
 fn safe(text: &str) -> String {
     cell(&secrets(text))
 }
 
-fn line(group: usize, id: String, item: &Item) -> Line {
+fn line(group: usize, id: String, item: &Finding) -> Line {
     let cells = [
         item.url.clone(),
         item.target.clone().unwrap_or_default(),
         item.confidence.map(name_of).unwrap_or_default(),
         item.hits.to_string(),
-        item.cost.audience.landings.to_string(),
+        item.cost.demand.landings.to_string(),
         item.cost.linked_from.named().join(" "),
         fixes::detail(item),
     ];
@@ -92,14 +92,14 @@ impl Index {
                 problem,
                 "Check the row, and its rule on the server.".to_owned(),
             ]);
-            let mut item = Item {
+            let mut item = Finding {
                 url: row.old.clone(),
                 hits: row.hits,
                 target: Some(row.new.clone()),
                 detail: Some(row.detail.clone()),
-                ..Item::default()
+                ..Finding::default()
             };
-            item.cost.audience.landings = row.landings;
+            item.cost.demand.landings = row.landings;
             line(group, format!("line-{}", row.line), &item)
         }));
         let small = Vec::from_iter(small(report));
@@ -130,13 +130,13 @@ fn small(report: &Contents) -> impl Iterator<Item = Small<'_>> {
     let dead = broken.chain(missing).map(|(page, state)| (&page.id, of_dead(page, state)));
     let forms = findings.variants.iter().flat_map(|variant| {
         let wrong =
-            variant.forms.iter().filter(|form| form.verdict.gets_rule() && form.audience.hits > 0);
+            variant.forms.iter().filter(|form| form.verdict.gets_rule() && form.demand.hits > 0);
         wrong.map(move |form| {
-            let item = Item {
+            let item = Finding {
                 url: form.url.clone(),
                 hits: form.hits,
                 target: Some(variant.preferred.clone()),
-                ..Item::default()
+                ..Finding::default()
             };
             (
                 &variant.id,
@@ -151,7 +151,7 @@ fn small(report: &Contents) -> impl Iterator<Item = Small<'_>> {
     let notices =
         findings.notices.iter().filter(|notice| !notice.kind.is_echo()).flat_map(|notice| {
             notice.items.iter().map(move |own| {
-                let item = Item { url: own.url.clone(), hits: own.hits, ..Item::default() };
+                let item = Finding { url: own.url.clone(), hits: own.hits, ..Finding::default() };
                 let problem = format!("Minor: {}", wording::heading(notice.kind, 1));
                 (
                     if notice.waste.is_some() { &notice.id } else { &own.id },
@@ -174,5 +174,5 @@ fn of_dead(page: &DeadPage, state: State) -> Small<'_> {
         State::Open if page.is_retired => "It was retired with 410",
         State::Open => "It is not found, but few ask for it",
     };
-    Small { site: &page.site, problem: problem.to_owned(), item: Item::of_page(page) }
+    Small { site: &page.site, problem: problem.to_owned(), item: Finding::of_page(page) }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::room::Room;
 use super::tasks::{items, row_id};
 use super::text::{Html, prose, url};
-use crate::judge::advice::{Fix, Item, What};
+use crate::judge::advice::{Finding, Fix, What};
 use crate::judge::symptoms::{Confidence, Findings};
 
 /// A page with links to mend.
@@ -26,7 +26,7 @@ pub struct Link {
 
 /// Those with the most links first, and how many there was no room for.
 pub fn by_page(fixes: &[Fix], findings: &Findings) -> (Vec<Editable>, usize) {
-    let mut pages: BTreeMap<_, Vec<(usize, &Fix, &Item)>> = BTreeMap::new();
+    let mut pages: BTreeMap<_, Vec<(usize, &Fix, &Finding)>> = BTreeMap::new();
     // A rule for the whole site mends these, and no edit of a page does.
     let is_edit = |fix: &Fix| !matches!(fix.what, What::Host { .. } | What::CrawlWaste { .. });
     for (place, fix) in (1..).zip(fixes).filter(|(_, fix)| is_edit(fix)) {
@@ -39,7 +39,7 @@ pub fn by_page(fixes: &[Fix], findings: &Findings) -> (Vec<Editable>, usize) {
     }
     let mut pages = Vec::from_iter(pages);
     pages.sort_by_key(|(_, links)| Reverse(links.len()));
-    let link = |&(place, fix, item): &(usize, &Fix, &Item)| Link {
+    let link = |&(place, fix, item): &(usize, &Fix, &Finding)| Link {
         row: row_id(fix, item),
         place,
         url: url(&item.url),

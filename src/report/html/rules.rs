@@ -115,7 +115,7 @@ fn tasks_of_urls<'a>(
             || fix.what.is_about_dead_pages()
             || matches!(fix.what, What::Duplicate(_) | What::Twins(_))
         {
-            by_finding.extend(fix.findings.iter().map(|id| ((&**id, is_host), at)));
+            by_finding.extend(fix.findings().into_iter().map(|id| ((id, is_host), at)));
             by_url.extend(
                 fix.items.iter().filter(|_| !is_host).map(|item| ((&fix.site, &item.url), at)),
             );

@@ -146,7 +146,7 @@ fn without_rule(verification: &Verification) -> Vec<Row> {
         ..row(&it.old, "its row is commented out", it.hits)
     });
     let forgotten = verification.unlisted().into_iter().map(|it| Row {
-        landings: Some(it.page.audience.landings),
+        landings: Some(it.page.demand.landings),
         ..row(&it.page.path, "it worked before, and the map does not have it", it.page.hits_404)
     });
     let unmapped = verification.unmapped.iter();

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::chart::Chart;
 use super::room::Room;
 use super::text::{self, Html, prose};
-use crate::judge::advice::{Fix, Item, What};
+use crate::judge::advice::{Finding, Fix, Relaunch, What};
 use crate::judge::proof::series::series;
 use crate::judge::symptoms::{DeadPage, Findings, id};
 use crate::mask::secrets;
@@ -65,13 +65,13 @@ impl Task {
 }
 
 /// The same from night to night, so that a link to it lasts.
-pub fn row_id(fix: &Fix, item: &Item) -> String {
+pub fn row_id(fix: &Fix, item: &Finding) -> String {
     format!("u-{}", id("row", &fix.id, &item.url))
 }
 
 /// What is wrong with the whole site has no rows.
-pub fn items(fix: &Fix) -> &[Item] {
-    if matches!(fix.what, What::SiteDown { .. } | What::Outages(_)) { &[] } else { &fix.items }
+pub fn items(fix: &Fix) -> &[Finding] {
+    if matches!(fix.what, What::SiteDown { .. } | What::Outages { .. }) { &[] } else { &fix.items }
 }
 
 pub fn tasks(fixes: &[Fix], findings: &Findings) -> Vec<Task> {
@@ -81,7 +81,7 @@ pub fn tasks(fixes: &[Fix], findings: &Findings) -> Vec<Task> {
         let size =
             |row: &Row| row.url.len() + row.target.as_ref().map_or(0, Html::len) + row.detail.len();
         let rows = room.take(items(fix).iter().map(|item| row(fix, item)), MIN_ROWS, size);
-        let pages = fix.items.iter().filter_map(|item| dead.get(&*item.finding).copied());
+        let pages = fix.items.iter().filter_map(|item| dead.get(&*item.id).copied());
         let is_404 =
             fix.what.is_about_dead_pages() || matches!(fix.what, What::MissingFiles { .. });
         let noun = if matches!(fix.what, What::CrawlWaste { .. }) { "pattern" } else { "URL" };
@@ -111,9 +111,9 @@ pub fn tasks(fixes: &[Fix], findings: &Findings) -> Vec<Task> {
     (1..).zip(fixes).map(task).collect()
 }
 
-fn row(fix: &Fix, item: &Item) -> Row {
+fn row(fix: &Fix, item: &Finding) -> Row {
     let url = if fix.what.is_about_bytes() { text::url_as_sent } else { text::url };
-    let audience = &item.cost.audience;
+    let demand = &item.cost.demand;
     let (own, others) = (&item.cost.linked_from, &item.cost.other_sites);
     let detail = [
         wording::detail(item),
@@ -140,8 +140,8 @@ fn row(fix: &Fix, item: &Item) -> Row {
         confidence: item.confidence.map(name_of),
         detail: prose(&Vec::from_iter(detail.into_iter().filter(|it| !it.is_empty())).join("; ")),
         hits: item.hits,
-        landings: audience.landings,
-        times: (audience.hits > 0).then_some([audience.first, audience.last].map(Time)),
+        landings: demand.landings,
+        times: (demand.hits > 0).then_some([demand.first, demand.last].map(Time)),
         is_undecided: fix.what.is_about_dead_pages() && wording::is_undecided(item),
     }
 }
@@ -159,7 +159,7 @@ fn facts(fix: &Fix) -> Vec<String> {
     )];
     facts.extend(wording::checked(fix).map(|it| it[..1].to_uppercase() + &it[1..] + "."));
     match &fix.what {
-        What::Relaunch { patterns } => facts.extend(patterns.iter().map(|it| {
+        What::Relaunch(Relaunch { patterns, .. }) => facts.extend(patterns.iter().map(|it| {
             format!(
                 "{} of them moved from {} to {}.",
                 number(it.pages.len() as u64),
@@ -167,15 +167,17 @@ fn facts(fix: &Fix) -> Vec<String> {
                 it.to
             )
         })),
-        What::Outages(outages) if outages.len() > 1 => facts.extend(outages.iter().map(|it| {
-            format!(
-                "{} to {}: {} got a {}.",
-                it.start.short(),
-                it.end.short(),
-                count(it.hits, "request"),
-                it.status
-            )
-        })),
+        What::Outages { outages, .. } if outages.len() > 1 => {
+            facts.extend(outages.iter().map(|it| {
+                format!(
+                    "{} to {}: {} got a {}.",
+                    it.start.short(),
+                    it.end.short(),
+                    count(it.hits, "request"),
+                    it.status
+                )
+            }))
+        }
         _ => {}
     }
     facts

@@ -26,7 +26,7 @@ object!(Broken<'a> of (broken: &'a symptoms::Broken, moves: &Moves<'a>) {
 
 object!(Missing<'a> of (missing: &'a symptoms::Missing, moves: &Moves<'a>) {
     id: &'a str = &missing.page.id,
-    urgent: bool = missing.page.is_urgent(),
+    urgent: bool = missing.is_urgent,
     evidence: &'a [String] = &missing.evidence,
     #[serde(flatten)]
     page: Page<'a> = Page::of(&missing.page, moves),
@@ -39,10 +39,10 @@ object!(Page<'a> of (page: &'a symptoms::DeadPage, moves: &Moves<'a>) {
     first_404: Time = page.first_404,
     last_404: Time = page.last_404,
     successor: Option<Successor<'a>> = page.successor.as_ref().map(Successor::of),
-    crawled: u64 = page.audience.crawled,
+    crawled: u64 = page.demand.crawled,
     linked_from: &'a [String] = page.own_links.pages.named(),
     #[serde(flatten)]
-    cost: Cost<'a> = Cost::of(&page.audience, page.own_links.hits, (page.other_sites.hits, page.other_sites.hosts.named())),
+    cost: Cost<'a> = Cost::of(&page.demand, page.own_links.hits, (page.other_sites.hits, page.other_sites.hosts.named())),
     queries: u64 = page.queries,
     r#move: Option<&'a str> = moves.get(&*page.id).copied(),
 });

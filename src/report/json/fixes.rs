@@ -2,7 +2,7 @@
 
 use super::object::object;
 use crate::judge::advice::{self, What};
-use crate::judge::proof::audience::Audience;
+use crate::judge::proof::demand::Demand;
 use crate::judge::symptoms;
 use crate::model::Time;
 use crate::report::wording::fixes as wording;
@@ -16,9 +16,12 @@ object!(Fix<'a> of (fix: &'a advice::Fix) {
     advice: String = wording::advice(fix),
     hits: u64 = fix.hits,
     since: Option<Time> = fix.since,
+    first: Option<Time> = (fix.cost.demand.hits > 0).then_some(Time(fix.cost.demand.first)),
+    last: Option<Time> = (fix.cost.demand.hits > 0).then_some(Time(fix.cost.demand.last)),
+    visitors: u64 = fix.cost.demand.visitors.count(),
     #[serde(flatten)]
-    cost: Cost<'a> = Cost::of(&fix.cost.audience, fix.cost.linked, (fix.cost.referred, fix.cost.other_sites.named())),
-    crawled: u64 = fix.cost.audience.crawled,
+    cost: Cost<'a> = Cost::of(&fix.cost.demand, fix.cost.linked, (fix.cost.referred, fix.cost.other_sites.named())),
+    crawled: u64 = fix.cost.demand.crawled,
     linked_from: &'a [String] = fix.cost.linked_from.named(),
     linking_pages: usize = fix.cost.linked_from.count(),
     disallow: &'a [String] = match &fix.what {
@@ -26,10 +29,10 @@ object!(Fix<'a> of (fix: &'a advice::Fix) {
         _ => &[],
     },
     urls: Vec<&'a str> = fix.items.iter().map(|item| &*item.url).collect(),
-    findings: &'a [String] = &fix.findings,
+    findings: Vec<&'a str> = fix.findings(),
     checked: Option<Time> = fix.checked().max(),
     checks: Vec<Check<'a>> = (fix.items.iter())
-        .filter_map(|item| Some(Check::of(&item.url, &item.finding, item.check.as_ref()?)))
+        .filter_map(|item| Some(Check::of(&item.url, &item.id, item.check.as_ref()?)))
         .collect(),
 });
 
@@ -40,9 +43,9 @@ object!(Check<'a> of (url: &'a str, finding: &'a str, check: &'a symptoms::Check
     detail: &'a str = &check.detail,
 });
 
-object!(Cost<'a> of (audience: &Audience, linked: u64, others: (u64, &'a [String])) {
-    clients: u64 = audience.witnesses.known(),
-    landings: u64 = audience.landings,
+object!(Cost<'a> of (demand: &Demand, linked: u64, others: (u64, &'a [String])) {
+    clients: u64 = demand.witnesses.known(),
+    landings: u64 = demand.landings,
     own_link_hits: u64 = linked,
     other_site_hits: u64 = others.0,
     other_sites: &'a [String] = others.1,
@@ -84,6 +87,6 @@ object!(Twin<'a> of (twin: &'a symptoms::Twin) {
     kind: symptoms::TwinKind = twin.kind,
     url: &'a str = &twin.url,
     keep: &'a str = &twin.keep,
-    hits: u64 = twin.audience.hits,
-    crawled: u64 = twin.audience.crawled,
+    hits: u64 = twin.demand.hits,
+    crawled: u64 = twin.demand.crawled,
 });

@@ -76,7 +76,7 @@ object!(Form<'a> of (form: &'a symptoms::Form) {
     crawled: u64 = form.crawled,
     crawlers: &'a [&'a str] = &form.crawlers,
     linked_from: &'a [String] = form.own_links.pages.named(),
-    clients: u64 = form.audience.witnesses.known(),
+    clients: u64 = form.demand.witnesses.known(),
 });
 
 object!(Spike<'a> of (spike: &'a symptoms::Spike) {

@@ -2,7 +2,7 @@
 
 use super::fixes::verb;
 use super::notices;
-use crate::judge::advice::{Fix, Item, What};
+use crate::judge::advice::{Finding, Fix, What};
 use crate::judge::symptoms::{Confidence, Said, TwinKind};
 use crate::normalize::Difference;
 use crate::rules::{Hold, Rule};
@@ -15,7 +15,11 @@ pub fn advice(fix: &Fix) -> String {
     let wide_rule = fix.wide_rule.as_ref();
     let advice = match &fix.what {
         What::SiteDown { .. } => "Check the server and its document root. If the site has closed, redirect it or answer 410.".into(),
-        What::Outages(_) => "It is over. The server's error log for that time has the cause.".into(),
+        What::Outages { is_over: false, .. } => "It lasts to the end of the logs. The server's error log has the cause.".into(),
+        What::LinksWithoutScheme => return "Start these links with https:// in the pages that have them.".into(),
+        What::Spam { code } => return format!("Answer 410 for every URL with \"{code}\" in it, with one rule, and check that the site is clean. Do not redirect them."),
+        What::FailsWithTags => "Have the server or its rules ignore unknown parameters, or campaigns lose their visitors.".into(),
+        What::Outages { .. } => "It is over. The server's error log for that time has the cause.".into(),
         What::RelativeLinks => return FROM_THE_ROOT.into(),
         What::DeadPage { .. } => for_page(&fix.items[0]),
         What::DeadSection { is_routine: true, .. } => {
@@ -54,11 +58,11 @@ pub fn advice(fix: &Fix) -> String {
     advice + if has_own_links { " Mend your own links too." } else { "" }
 }
 
-fn is_confirmed(item: &Item) -> bool {
+fn is_confirmed(item: &Finding) -> bool {
     item.check.as_ref().is_some_and(|check| check.said == Said::Confirms)
 }
 
-fn for_page(page: &Item) -> String {
+fn for_page(page: &Finding) -> String {
     match (&page.target, page.confidence, page.rule_hold) {
         (target, _, Some(hold)) if hold.forbids_any_target() => {
             let guess =
@@ -78,15 +82,15 @@ fn for_page(page: &Item) -> String {
 }
 
 /// Whether a dead page is one of those that the advice leaves to decide on.
-pub fn is_undecided(page: &Item) -> bool {
+pub fn is_undecided(page: &Finding) -> bool {
     page.target.is_none() && !page.rule_hold.is_some_and(Hold::forbids_any_target)
 }
 
-fn for_pages(pages: &[Item]) -> String {
-    let is_in_use = |page: &&Item| page.rule_hold.is_some_and(Hold::forbids_any_target);
+fn for_pages(pages: &[Finding]) -> String {
+    let is_in_use = |page: &&Finding| page.rule_hold.is_some_and(Hold::forbids_any_target);
     let (in_use, free): (Vec<_>, Vec<_>) = pages.iter().partition(is_in_use);
     let is_sure =
-        |page: &&&Item| page.confidence == Some(Confidence::High) && page.rule_hold.is_none();
+        |page: &&&Finding| page.confidence == Some(Confidence::High) && page.rule_hold.is_none();
     let sure = free.iter().filter(is_sure).count();
     let likely = free.iter().filter(|page| page.target.is_some()).count() - sure;
     let rest = pages.iter().filter(|page| is_undecided(page)).count();
@@ -108,7 +112,7 @@ fn for_pages(pages: &[Item]) -> String {
 }
 
 /// `advice` is for the forms whose rules pass.
-fn for_forms(forms: &[Item], advice: &str) -> String {
+fn for_forms(forms: &[Finding], advice: &str) -> String {
     let holds = Vec::from_iter(forms.iter().filter_map(|form| form.rule_hold));
     match holds[..] {
         [] => advice.to_owned(),

@@ -1,9 +1,11 @@
 //! The sentences about a fix: what is wrong, and what that costs.
 
+use std::collections::BTreeSet;
+
 pub use super::advice::{advice, is_undecided};
 use super::notices;
-use crate::judge::advice::{Cost, Fix, Item, What};
-use crate::judge::symptoms::{Confidence, Said, TwinKind};
+use crate::judge::advice::{Cost, Finding, Fix, Relaunch, What};
+use crate::judge::symptoms::{Confidence, Move, NoticeKind, Said, TwinKind};
 use crate::normalize::Difference;
 use crate::words::{count, number, some_of, span};
 
@@ -22,14 +24,14 @@ pub fn summary(fix: &Fix) -> String {
                 span(*has_lasted)
             )
         }
-        What::Outages(outages) => {
+        What::Outages { outages, .. } => {
             let times = outages.iter().map(|it| {
                 format!("{} from {} to {} UTC", it.status, it.start.short(), it.end.short())
             });
             format!("The site answered {}", some_of(&Vec::from_iter(times), 3))
         }
-        What::Relaunch { .. } => format!("{pages} broke at once, and 404s spiked"),
-        What::MovedSection { from, to } => {
+        What::Relaunch(relaunch) => of_relaunch(fix, relaunch),
+        What::MovedSection(Move { from, to, .. }) => {
             format!("{pages} moved from {from} to {to}, with no redirect")
         }
         What::DeadPage { queries: 0 } => match (&first.target, fix.since) {
@@ -48,14 +50,28 @@ pub fn summary(fix: &Fix) -> String {
                 verb(amount, "is", "are")
             )
         }
+        What::DeadSection { folder, .. } if folder == "/" => format!("{pages} are not found"),
         What::DeadSection { folder, .. } => format!("{pages} under {folder} are not found"),
         What::OldUrls => format!("Search crawlers keep asking for {}", count(amount, "dead URL")),
         What::RelativeLinks => format!("Relative links lead to {urls} that were never pages"),
+        What::LinksWithoutScheme => format!("Links that lack their https:// lead to {urls} here"),
+        What::Spam { code } => {
+            format!("Search crawlers ask for {urls} with \"{code}\" in them, as after a hack")
+        }
+        What::FailsWithTags => {
+            format!(
+                "{pages} {} 404 once a tracking parameter is added",
+                verb(amount, "answers", "answer")
+            )
+        }
         What::MissingFiles { .. } if amount == 1 => {
             format!("Pages load {}, which is not found", first.url)
         }
         What::MissingFiles { folder: None } => {
-            format!("Pages load {} by a relative path, in vain", count(amount, "file"))
+            format!("Pages load {} by a relative path, and they are missing", count(amount, "file"))
+        }
+        What::MissingFiles { folder: Some(folder) } if folder == "/" => {
+            format!("Pages load {} that are not found", count(amount, "file"))
         }
         What::MissingFiles { folder: Some(folder) } => {
             format!("Pages load {} under {folder} that are not found", count(amount, "file"))
@@ -85,12 +101,39 @@ pub fn summary(fix: &Fix) -> String {
             };
             format!("{pages} {} {how}", verb(amount, "is", "are"))
         }
+        What::Notice(NoticeKind::CrawlerRefused) => {
+            let names = BTreeSet::from_iter(fix.items.iter().filter_map(|it| it.detail.as_deref()));
+            let names = Vec::from_iter(names);
+            let are = verb(names.len(), "is", "are");
+            format!("{} {are} refused {pages} that others get", some_of(&names, 2))
+        }
         What::Notice(kind) => capitalized(&notices::heading(*kind, amount)),
         What::CrawlWaste { kinds, crawlers, share, .. } => {
             let causes = Vec::from_iter(kinds.iter().map(|kind| notices::heading(*kind, 0)));
             let crawlers = notices::crawlers(*crawlers);
             format!("{share:.0}% of {crawlers}' hits go to {}", some_of(&causes, 3))
         }
+    }
+}
+
+fn of_relaunch(fix: &Fix, relaunch: &Relaunch) -> String {
+    let Relaunch { mended, mended_hits, gap, .. } = relaunch;
+    let (open, pages) = (fix.items.len(), count(fix.items.len() + mended, "page"));
+    let when = match gap {
+        Some((from, to)) => {
+            format!("during a gap in the logs, from {} to {}", from.date(), to.date())
+        }
+        None => "at once".to_owned(),
+    };
+    match (mended, gap) {
+        (0, None) => format!("{pages} broke at once, and 404s spiked"),
+        (0, _) => format!("{pages} broke {when}"),
+        _ => format!(
+            "{pages} broke {when}, with {} 404s; {} {} still not found",
+            number(fix.hits + mended_hits),
+            number(open as u64),
+            verb(open, "is", "are")
+        ),
     }
 }
 
@@ -116,44 +159,53 @@ fn describe(difference: Difference) -> &'static str {
 
 /// Of a fix for duplicates, which has one finding for each.
 fn pages_of(fix: &Fix) -> usize {
-    fix.findings.len()
+    fix.findings().len()
 }
 
 /// Empty if nothing is known of it.
 pub fn cost(cost: &Cost) -> String {
-    let Cost { audience, linked, referred, .. } = cost;
+    let Cost { demand, linked, referred, .. } = cost;
     let parts = [
-        (audience.landings > 0)
-            .then(|| format!("{} from search engines", count(audience.landings, "visit"))),
+        (demand.landings > 0)
+            .then(|| format!("{} from search engines", count(demand.landings, "visit"))),
         (*referred > 0)
             .then(|| format!("{} from {}", count(*referred, "visit"), cost.other_sites.some(2))),
         (*linked > 0).then(|| {
             format!("{} by own links on {}", count(*linked, "hit"), cost.linked_from.some(2))
         }),
-        (audience.crawled > 0)
-            .then(|| format!("{} by search crawlers", count(audience.crawled, "hit"))),
+        (demand.crawled > 0)
+            .then(|| format!("{} by search crawlers", count(demand.crawled, "hit"))),
     ];
     match Vec::from_iter(parts.into_iter().flatten()).join("; ") {
-        text if text.is_empty() && audience.witnesses.known() > 1 => {
+        text if text.is_empty() && demand.browsers.known() > 1 => {
             format!(
                 "{}, on {}",
-                count(audience.witnesses.known(), "client"),
-                count(audience.days, "day")
+                count(demand.browsers.known(), "visitor"),
+                count(demand.days, "day")
             )
         }
         text => text,
     }
 }
 
+/// Says so if most of a fix's hits are those of robots and scripts.
+pub fn real_hits(fix: &Fix) -> Option<String> {
+    let real = fix.cost.demand.browser_hits + fix.cost.demand.crawled;
+    let is_of_anybody =
+        matches!(fix.what, What::CrawlWaste { .. } | What::Notice(NoticeKind::SecretServed));
+    (2 * real < fix.hits && !is_of_anybody)
+        .then(|| format!("{} of the hits are by visitors and search crawlers", number(real)))
+}
+
 /// Why its redirect or its `Disallow` line is held back.
-pub fn objection(item: &Item) -> Option<String> {
+pub fn objection(item: &Finding) -> Option<String> {
     let of_line = item.hold.map(|hold| format!("no Disallow line: {}", hold.in_words()));
     of_line.or(item.rule_hold.map(|hold| format!("no redirect yet: {}", hold.in_words())))
 }
 
 /// What else there is to say of one URL.
-pub fn detail(item: &Item) -> String {
-    let saved = item.is_line.then(|| format!("this line saves {}", count(item.hits, "hit")));
+pub fn detail(item: &Finding) -> String {
+    let saved = item.is_line().then(|| format!("this line saves {}", count(item.hits, "hit")));
     let verdict = objection(item).or(saved);
     // The site's word on where a redirect leads takes the place of the logs'.
     let is_answered = item.check.as_ref().is_some_and(|check| check.said != Said::Nothing);
@@ -162,7 +214,7 @@ pub fn detail(item: &Item) -> String {
 }
 
 /// What the site itself said of one URL.
-pub fn answer(item: &Item) -> Option<String> {
+pub fn answer(item: &Finding) -> Option<String> {
     item.check.as_ref().map(|check| match check.said {
         Said::Nothing => check.detail.clone(),
         _ => format!("on the site: {}", check.detail),
@@ -203,7 +255,7 @@ pub fn conclusion(fixes: &[Fix]) -> String {
     let files = urls(&|fix| matches!(fix.what, What::MissingFiles { .. }));
     let duplicates =
         fixes.iter().filter(|fix| matches!(fix.what, What::Duplicate(_) | What::Twins(_)));
-    let forms = duplicates.flat_map(|fix| &fix.findings).collect::<hashbrown::HashSet<_>>().len();
+    let forms = duplicates.flat_map(Fix::findings).collect::<hashbrown::HashSet<_>>().len();
     let failing = urls(&|fix| matches!(fix.what, What::Notice(_)) && fix.what.is_failure());
     let parts = [
         (dead > 0)

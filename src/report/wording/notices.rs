@@ -55,8 +55,16 @@ fn wording(kind: NoticeKind) -> (&'static str, &'static str) {
             ("the same pages are served at #", "Redirect each to the address named with it.")
         }
         Draft => ("drafts are public at #", "Publish them under a real slug, or require a login."),
-        Forbidden => ("# turned from 200 to 403", "Check that this was meant."),
-        ServerError => ("server errors go on at #", "Look in the error log."),
+        Forbidden => ("the server refuses # with a 403", "Check that this was meant."),
+        CrawlerRefused => (
+            "a search crawler alone is refused #",
+            "Let it through your firewall and rate limit, or its search engine will drop these pages.",
+        ),
+        SecretServed => (
+            "anybody can download secrets from #",
+            "Deny these paths now, and change every password and key that they hold.",
+        ),
+        ServerError => ("the server answers # with an error (5xx)", "Look in the error log."),
         SitemapDead => {
             ("404 from # in the sitemap", "Remove them from the sitemap, or restore the pages.")
         }

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use hashbrown::HashSet;
 
-use super::missing::may_matter;
 use super::queries::Queries;
+use crate::agent::Crawler;
 use crate::judge::proof::Scope;
 use crate::judge::proof::dead::{Dead, Past};
+use crate::judge::proof::demand::loads_nothing;
 use crate::judge::proof::enough::MIN_WITNESSES;
 use crate::judge::proof::history::History;
 use crate::judge::proof::page::{gone, has};
@@ -16,19 +17,19 @@ use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::judge::symptoms::room::Shortened;
 use crate::model::Answer;
 use crate::normalize::parts::path_of;
-use crate::tally::{Form, Outline, Page};
+use crate::tally::{Cell, Form, Outline, Page};
 
 #[derive(Default)]
 pub struct Candidates {
     pub dead: Shortened<Dead>,
-    /// Dead pages that matter only if they have a twin, or as a hint about other pages.
-    pub unlinked: Shortened<Dead>,
+    /// Pages that redirect. Each claims its successor, which then cannot be another page's.
+    pub moved: Shortened<Dead>,
     pub queries: Queries,
 }
 
 impl Gather for Candidates {
-    fn wants(outline: &Outline, scope: &Scope) -> bool {
-        scope.has_gone(outline)
+    fn wants(outline: &Outline, _: &Scope) -> bool {
+        outline.summary.has(Answer::Gone)
             || outline.summary.has(Answer::Moved) && outline.summary.has(Answer::Live)
     }
 
@@ -40,14 +41,13 @@ impl Gather for Candidates {
         } else if history.span(Answer::Live).is_none() {
             self.add_never_live(detail, scope);
         } else if history.answer() == Answer::Moved {
-            // It claims its successor, which then cannot be another page's.
-            self.unlinked.add(dead(Past::Moved), scope.options.memory);
+            self.moved.add(dead(Past::Moved), scope.options.memory);
         }
     }
 
     fn merge(&mut self, other: Candidates, scope: &Scope) {
         self.dead.merge(other.dead, scope.options.memory);
-        self.unlinked.merge(other.unlinked, scope.options.memory);
+        self.moved.merge(other.moved, scope.options.memory);
         self.queries.merge(other.queries);
     }
 }
@@ -57,10 +57,13 @@ impl Candidates {
         let (hits, known) = (gone(page.cells()).map(|it| it.1).sum::<u64>(), scope.options.known);
         let is_listed = !scope.sites.all[site].listed(page.key, scope.options).is_empty();
         // A quick look, which spares most probes the work below.
-        let may_be_noticed = page.forms.iter().any(|form| !form.links.is_empty())
-            || scope.sites.search_hits(page.cells()) > 0;
+        let may_be_wanted = |cell: &Cell| {
+            let own = &scope.sites.all[site];
+            let is_visit = |row| cell.crawler == Crawler::NONE && !loads_nothing(row, own, scope);
+            scope.sites.is_search(cell.crawler) || cell.requests.iter().any(is_visit)
+        };
         let is_probe = || {
-            !may_be_noticed && (hits < MIN_WITNESSES || known.is_guess(page.key))
+            page.forms.iter().all(|form| form.links.is_empty()) && !page.cells().any(may_be_wanted)
                 || known.is_no_page(page.key)
                 || is_uncrawled_record(page, scope)
         };
@@ -73,13 +76,10 @@ impl Candidates {
             return;
         }
         let dead = Dead::new(page, site, &history, Past::NeverLive, live, scope);
-        if may_be_noticed && dead.audience.hits > 0 {
+        let is_referred = dead.other_sites.witnesses.count() >= MIN_WITNESSES;
+        if dead.demand.is_proven() || is_referred || is_listed {
             self.queries.add(site, page.key);
-        }
-        if is_listed || may_matter(&dead, scope) {
             self.dead.add([dead], scope.options.memory);
-        } else if dead.audience.hits > 0 {
-            self.unlinked.add([dead], scope.options.memory);
         }
     }
 }

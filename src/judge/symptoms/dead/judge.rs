@@ -4,12 +4,13 @@ use std::cmp::Reverse;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::missing;
 use super::page::{Broken, DeadPage, Missing, Successor};
-use super::{missing, worth};
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::Audience;
 use crate::judge::proof::dead::{Dead, Past};
+use crate::judge::proof::demand::Demand;
+use crate::judge::proof::enough::MIN_WITNESSES;
 use crate::judge::proof::history::{Break, History, State};
 use crate::judge::proof::live::LivePages;
 use crate::judge::proof::page::{busiest, is_garbled, untagged};
@@ -54,12 +55,13 @@ pub fn judge(
             hits_404: dead.hits_404,
             first_404: Time(dead.died),
             last_404: Time(dead.last_404),
-            audience: dead.audience.clone(),
-            is_current: !dead.audience.has_ended(site),
+            demand: dead.demand.clone(),
+            is_current: dead.demand.is_current(site),
             other_sites: dead.other_sites.clone(),
             queries: dead.queries,
             is_retired: dead.is_retired,
-            reasons: Vec::new(),
+            has_worked: dead.had_clients >= MIN_WITNESSES || dead.redirected_until.is_some(),
+            is_listed: !site.listed(&dead.key, scope.options).is_empty(),
             own_links: dead.referrers.live.clone(),
             successor,
             takes_posts: dead.spellings.iter().any(is_posted_to),
@@ -67,7 +69,6 @@ pub fn judge(
             daily_ok: dead.daily_ok.clone(),
             hourly_404: dead.hourly_404.clone(),
         };
-        let page = DeadPage { reasons: worth::reasons(dead, &page, scope), ..page };
         match dead.past {
             Past::Broke(Break { state, last_ok, .. }) => {
                 let leads_nowhere =
@@ -80,9 +81,7 @@ pub fn judge(
     }
     // `dead` came in order of name, and these sorts are stable.
     broken.sort_by_key(|broken| (broken.state, Reverse(broken.page.hits_404)));
-    missing.sort_by_key(|missing| {
-        (!missing.page.is_urgent(), Reverse((missing.evidence.len(), missing.page.hits_404)))
-    });
+    missing.sort_by_key(|missing| Reverse((missing.evidence.len(), missing.page.hits_404)));
     Ok((broken, missing))
 }
 
@@ -133,7 +132,11 @@ fn successors(
         }
         let form = preferred.get(&(name(dead), &*key)).copied().or(target.url.as_deref());
         let path = form.filter(|_| !is_logged).map_or(path, |url| untagged(url, scope));
-        if is_garbled(&path) && !is_logged {
+        let known = scope.options.known;
+        let is_no_target = is_garbled(&path)
+            || known.is_probe(&key)
+            || known.is_login(&key) && !known.is_login(&dead.key);
+        if is_no_target && !is_logged {
             return None;
         }
         let is_live = target.url.is_some()
@@ -159,11 +162,11 @@ impl Target {
     fn of(page: &Page, site: &Site, scope: &Scope) -> Target {
         let live = page.cells().filter(|cell| cell.answer() == Answer::Live);
         let is_live = page.forms.iter().any(|it| History::of(it.cells.iter()).is_live());
-        let audience = Audience::of(live.clone(), site, scope);
+        let demand = Demand::of(live.clone(), site, scope);
         Target {
             url: is_live.then(|| busiest(page, Answer::Live).url.to_owned()),
-            clients: audience.witnesses.count(),
-            has_visitors: audience.visitors.count() > 0,
+            clients: demand.witnesses.count(),
+            has_visitors: demand.browsers.count() > 0,
             sizes: Sizes::of(live.clone()),
             daily: series(live.map(|cell| (cell.first, cell.hits)), DAY),
         }

@@ -6,10 +6,8 @@ mod missing;
 mod moves;
 mod page;
 mod queries;
-mod worth;
 
 pub use candidates::Candidates;
 pub use judge::judge;
 pub use moves::{Move, moves};
 pub use page::{Broken, DeadPage, Missing, Successor};
-pub use worth::Reason;

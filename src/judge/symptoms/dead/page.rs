@@ -1,7 +1,8 @@
 //! A dead page as a finding.
 
-use super::worth::Reason;
-use crate::judge::proof::audience::Audience;
+use hashbrown::HashSet;
+
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::enough::SEVERAL;
 use crate::judge::proof::history::State;
 use crate::judge::proof::known::is_page_id;
@@ -29,9 +30,18 @@ impl Broken {
 
 #[derive(Debug, Clone)]
 pub struct Missing {
-    /// Why it is no mere probe.
+    /// Why it is no mere probe. Empty if it matters only together with others.
     pub evidence: Vec<String>,
     pub page: DeadPage,
+    /// A fix takes it up.
+    pub is_urgent: bool,
+}
+
+impl Missing {
+    /// Whether the report lists it. `told` has the ids of what its fixes take up.
+    pub fn is_noted(&self, told: &HashSet<&str>) -> bool {
+        !self.evidence.is_empty() || told.contains(&*self.page.id)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -46,7 +56,7 @@ pub struct DeadPage {
     pub first_404: Time,
     pub last_404: Time,
     /// Who got its 404s.
-    pub audience: Audience,
+    pub demand: Demand,
     /// Somebody has asked for it lately.
     pub is_current: bool,
     pub own_links: OwnLinks,
@@ -55,8 +65,10 @@ pub struct DeadPage {
     pub queries: u64,
     /// It answers 410, which somebody chose.
     pub is_retired: bool,
-    /// Why it is worth acting on. Empty if it is not.
-    pub reasons: Vec<Reason>,
+    /// Several clients got it before it broke, or it used to redirect.
+    pub has_worked: bool,
+    /// The sitemap has it.
+    pub is_listed: bool,
     pub successor: Option<Successor>,
     pub takes_posts: bool,
     /// Its path still serves pages under some query.
@@ -81,10 +93,6 @@ pub struct Successor {
 }
 
 impl DeadPage {
-    pub fn is_urgent(&self) -> bool {
-        !self.reasons.is_empty()
-    }
-
     /// Whether its going is no fault of the site.
     pub fn is_meant_to_go(&self) -> bool {
         self.is_retired || self.is_past_end_of_list()
@@ -95,8 +103,8 @@ impl DeadPage {
         let mut words = self.key.split(['/', '?', '&', '=']);
         let is_paged = words.any(|word| word == "page" || word == "paged")
             && words.next().is_some_and(|word| is_number(word) && !is_page_id(word));
-        let has_people = self.own_links.hits + self.audience.landings > 0
-            || self.audience.visitors.count() >= SEVERAL;
+        let has_people = self.own_links.hits + self.demand.landings > 0
+            || self.demand.browsers.count() >= SEVERAL;
         is_paged && !has_people && self.sure_successor().is_none()
     }
 

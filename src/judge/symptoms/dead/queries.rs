@@ -9,11 +9,9 @@ use crate::judge::proof::history::{History, State};
 use crate::judge::proof::live::LivePages;
 use crate::model::Answer;
 use crate::normalize::parts::{path_of, split_query};
-use crate::tally::{Cell, Form, Link, Links, Name, Page};
+use crate::tally::{Answers, Cell, Form, Link, Links, Name, Page};
 
 const MIN_QUERIES: u64 = 10;
-/// Each query may be crawled only once, so for such a path it is hits that count, and not days.
-pub const MIN_CRAWLED: u64 = 50;
 
 /// A site and a path.
 type Place = (usize, String);
@@ -79,7 +77,7 @@ fn whole_paths(paths: &HashSet<Place>, live: &LivePages, scope: &Scope) -> Resul
     let any_site = HashSet::<&str>::from_iter(paths.iter().map(|(_, path)| &**path));
     let is_wanted = |name: &Name| any_site.contains(path_of(name.key()));
     let shares = scope.gather(
-        (scope.not_found(), is_wanted),
+        (Answers::GONE, is_wanted),
         Links::Faulty,
         |families: &mut Families, page| {
             let place = place(page.site, page.key).filter(|_| !scope.options.ignores(page));

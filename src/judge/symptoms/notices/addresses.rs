@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use super::fault::NoticeKind;
 use super::notice::{Item, Notice};
 use crate::error::Result;
-use crate::judge::proof::audience::Audience;
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::enough::HANDFUL;
 use crate::judge::proof::sites::Site;
 use crate::judge::proof::sizes::overlap;
@@ -32,27 +32,27 @@ pub fn find(scope: &Scope) -> Result<Vec<Notice>> {
     Ok(items.into_iter().map(notice).collect())
 }
 
-fn item(url: String, keep: &str, audience: Audience, site: &Site) -> Item {
-    let (hits, is_current, detail) = (audience.hits, !audience.has_ended(site), Some(keep.into()));
-    Item { url, hits, detail, audience, is_current, ..Item::default() }
+fn item(url: String, keep: &str, demand: Demand, site: &Site) -> Item {
+    let (hits, is_current, detail) = (demand.hits, demand.is_current(site), Some(keep.into()));
+    Item { url, hits, detail, demand, is_current, ..Item::default() }
 }
 
 /// In a log with no host, the referrers of files say under which address a page was shown.
 fn by_referrers(scope: &Scope) -> Result<Vec<(usize, Item)>> {
     let mut items = Vec::new();
     for ((at, _), addresses) in shown::addresses(scope)? {
-        let visitors = |it: &shown::Shown| it.audience.visitors.count();
-        let most = addresses.iter().map(|it| it.audience.hits).max().unwrap_or(0);
+        let visitors = |it: &shown::Shown| it.demand.browsers.count();
+        let most = addresses.iter().map(|it| it.demand.hits).max().unwrap_or(0);
         let is_used = |it: &shown::Shown| {
-            it.audience.hits * STALE_PARTS >= most
-                && (visitors(it) > HANDFUL || it.audience.days >= MIN_DAYS)
+            it.demand.hits * STALE_PARTS >= most
+                && (visitors(it) > HANDFUL || it.demand.days >= MIN_DAYS)
         };
         let used = Vec::from_iter(addresses.into_iter().filter(is_used));
         let Some(keep) = used.iter().max_by_key(|it| (it.is_https, visitors(it))) else { continue };
         let keep = keep.address.clone();
         let others = used.into_iter().filter(|it| it.address != keep);
         let site = &scope.sites.all[at];
-        items.extend(others.map(|it| (at, item(it.address, &keep, it.audience, site))));
+        items.extend(others.map(|it| (at, item(it.address, &keep, it.demand, site))));
     }
     Ok(items)
 }
@@ -69,7 +69,7 @@ fn by_sizes(scope: &Scope) -> Result<Vec<(usize, Item)>> {
     let homes = scope.select(&homes, Links::None, |page| {
         let at = scope.sites.index(page.site).filter(|_| page.key == "/")?;
         let live = page.cells().filter(|cell| cell.answer() == Answer::Live);
-        Some((at, Sizes::of(live.clone()), Audience::of(live, &sites[at], scope)))
+        Some((at, Sizes::of(live.clone()), Demand::of(live, &sites[at], scope)))
     })?;
     let mut homes = Vec::from_iter(homes.into_iter().flatten());
     homes.sort_by_key(|&(at, ..)| (Reverse(sites[at].requests()), at));
@@ -77,7 +77,7 @@ fn by_sizes(scope: &Scope) -> Result<Vec<(usize, Item)>> {
         |own: &&(_, Sizes, _)| homes.iter().any(|it| it.0 != own.0 && overlap(it.1, own.1));
     let pages = sizes_of_pages(&homes.iter().filter(is_alike).map(|it| it.0).collect(), scope)?;
     let (mut mains, mut items) = (Vec::<(usize, Sizes)>::new(), Vec::new());
-    for (at, home, audience) in homes {
+    for (at, home, demand) in homes {
         let is_same = |&&(main, sizes): &&(usize, Sizes)| {
             let both = pages.get(&at).zip(pages.get(&main));
             overlap(home, sizes) && both.is_some_and(|(own, other)| are_same(own, other, home))
@@ -85,7 +85,7 @@ fn by_sizes(scope: &Scope) -> Result<Vec<(usize, Item)>> {
         match mains.iter().find(is_same) {
             Some(&(main, _)) => {
                 let keep = sites[main].main_host.as_ref().unwrap_or(&sites[main].name);
-                items.push((main, item(sites[at].name.clone(), keep, audience, &sites[at])));
+                items.push((main, item(sites[at].name.clone(), keep, demand, &sites[at])));
             }
             None => mains.push((at, home)),
         }

@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
-use crate::judge::proof::audience::Audience;
+use crate::judge::proof::Scope;
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::links::Referrers;
 use crate::model::Time;
+use crate::tally::Cell;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -29,6 +31,8 @@ pub enum NoticeKind {
     Draft,
     Forbidden,
     ServerError,
+    CrawlerRefused,
+    SecretServed,
     SitemapDead,
     SitemapRedirects,
     SitemapNotPreferred,
@@ -62,7 +66,9 @@ impl NoticeKind {
             RedirectLoop | RedirectTo404 | RedirectToHome | RedirectChain | TemporaryRedirect => {
                 Topic::Redirects
             }
-            OtherAddress | Draft | Forbidden | ServerError => Topic::Pages,
+            OtherAddress | Draft | Forbidden | ServerError | CrawlerRefused | SecretServed => {
+                Topic::Pages
+            }
             SitemapDead | SitemapRedirects | SitemapNotPreferred | SitemapBlocked
             | SitemapLeftOut | SitemapNeverCrawled => Topic::Sitemap,
             LinkTo404 | LinkToRedirect | LinkTagged | MissingFile => Topic::Links,
@@ -86,15 +92,26 @@ pub struct Fault {
     pub detail: Option<String>,
     /// If there are any, it counts only if one of them is a live page.
     pub referrers: Referrers,
-    pub audience: Audience,
+    pub demand: Demand,
     /// When it began, if the URL was seen to work before.
     pub since: Option<Time>,
 }
 
 impl Fault {
+    /// The one that these cells show.
+    pub fn of<'a>(
+        kind: NoticeKind,
+        url: &str,
+        cells: impl Iterator<Item = &'a Cell> + Clone,
+        site: usize,
+        scope: &Scope,
+    ) -> Fault {
+        let demand = Demand::of(cells.clone(), &scope.sites.all[site], scope);
+        Fault { demand, ..Fault::new(site, kind, url, cells.map(|cell| cell.hits).sum()) }
+    }
+
     pub fn new(site: usize, kind: NoticeKind, url: &str, hits: u64) -> Fault {
-        let (url, referrers, audience) =
-            (url.to_owned(), Referrers::default(), Audience::default());
-        Fault { site, kind, url, hits, detail: None, referrers, audience, since: None }
+        let (url, referrers, demand) = (url.to_owned(), Referrers::default(), Demand::default());
+        Fault { site, kind, url, hits, detail: None, referrers, demand, since: None }
     }
 }

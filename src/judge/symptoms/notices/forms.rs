@@ -2,11 +2,10 @@
 
 use super::fault::{Fault, NoticeKind};
 use super::redirects::{Redirect, address_of};
-use super::sitemap;
+use super::{sitemap, unserved};
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::Audience;
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::destination::{any_destination, destination, varies};
-use crate::judge::proof::enough::MIN_ERRORS;
 use crate::judge::proof::history::History;
 use crate::judge::proof::links::Referrers;
 use crate::judge::proof::live::LivePages;
@@ -15,10 +14,10 @@ use crate::judge::proof::sites::Site;
 use crate::judge::proof::standing::Standing;
 use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::judge::symptoms::room::Shortened;
-use crate::model::{Answer, DAY, HOUR, Seconds, Time};
+use crate::model::{Answer, DAY, Seconds, Time};
 use crate::normalize::parts::path_of;
 use crate::normalize::{Address, Differences};
-use crate::tally::{Answers, Cell, Form, Outline, Page};
+use crate::tally::{Answers, Form, Outline, Page};
 
 /// A redirect that has been temporary for this long was probably meant to be permanent.
 const LONG_TEMPORARY: Seconds = 3 * DAY;
@@ -35,15 +34,12 @@ impl Gather for Faults {
     fn wants(outline: &Outline, scope: &Scope) -> bool {
         let all = outline.summary;
         let may_be_wrong = || {
-            all.has(Answer::Forbidden)
-                || outline.forms.iter().any(|form| form.url.contains("=*"))
+            outline.forms.iter().any(|form| form.url.contains("=*"))
                 || is_draft(path_of(outline.key))
                 || !scope.options.sitemap.sites().is_empty()
         };
-        scope.has_gone(outline)
-            || all.answers.has(Answers::REDIRECTS)
-            || (all.hits >= MIN_ERRORS || scope.options.is_watching)
-                && outline.forms.iter().any(|it| it.summary.is_failing())
+        all.answers.has(Answers::FAILURES.and(Answers::REDIRECTS).and(Answers::OTHER))
+            || outline.forms.iter().any(|it| it.summary.is_failing())
             || all.has(Answer::Live) && may_be_wrong()
     }
 
@@ -57,6 +53,7 @@ impl Gather for Faults {
                     self.faults.add(faults, memory);
                 }
                 self.faults.add(of_page(page, site, &history, scope), memory);
+                self.faults.add(unserved::faults(page, site, live, scope), memory);
             }
             Standing::File if is_wanted_file(page, scope) => {
                 self.faults.add(of_file(page, site, live, scope), memory)
@@ -71,30 +68,13 @@ impl Gather for Faults {
     }
 }
 
-/// A fault that these cells show.
-fn fault<'a>(
-    kind: NoticeKind,
-    url: &str,
-    cells: impl Iterator<Item = &'a Cell> + Clone,
-    index: usize,
-    scope: &Scope,
-) -> Fault {
-    let audience = Audience::of(cells.clone(), &scope.sites.all[index], scope);
-    Fault { audience, ..Fault::new(index, kind, url, cells.map(|cell| cell.hits).sum()) }
-}
-
 fn of_page(page: &Page, index: usize, history: &History, scope: &Scope) -> Vec<Fault> {
     let of_answer = |kind, answer| {
         let cells = page.cells().filter(move |cell| cell.answer() == answer);
-        fault(kind, &untagged(busiest(page, answer).url, scope), cells, index, scope)
+        Fault::of(kind, &untagged(busiest(page, answer).url, scope), cells, index, scope)
     };
-    let is_forbidden = history.now == Answer::Forbidden
-        && history.hits(Answer::Live) > 0
-        && !scope.options.known.is_guess(page.key);
     let is_left_out = || sitemap::is_left_out(page, &scope.sites.all[index], scope);
     let faults = [
-        is_forbidden.then(|| of_answer(NoticeKind::Forbidden, Answer::Forbidden)),
-        lasting_errors(page, index, history, scope),
         (history.is_live() && is_draft(path_of(page.key)))
             .then(|| of_answer(NoticeKind::Draft, Answer::Live)),
         (history.is_live() && is_left_out())
@@ -109,12 +89,13 @@ fn of_file(page: &Page, index: usize, live: &LivePages, scope: &Scope) -> Option
     let since = history.last_break(page.cells()).map(|broke| Time(broke.first_404));
     let cells = page.cells().filter(|cell| cell.answer() == Answer::Gone);
     let cells = cells.filter(|cell| Some(Time(cell.last)) >= since);
-    let referrers = Referrers::of(&page.forms, Answer::Gone, site, live, scope);
+    let referrers =
+        Referrers::of(&page.forms, (Answer::Gone, since.map_or(0, |it| it.0)), site, live, scope);
     let url = busiest(page, Answer::Gone).url;
     (history.now == Answer::Gone && !referrers.is_empty()).then(|| Fault {
         referrers,
         since,
-        ..fault(NoticeKind::MissingFile, url, cells, index, scope)
+        ..Fault::of(NoticeKind::MissingFile, url, cells, index, scope)
     })
 }
 
@@ -133,7 +114,7 @@ fn of_form(
     let history = History::of(form.cells.iter());
     let current = |kind| {
         let cells = form.cells.iter().filter(|cell| cell.answer() == history.now);
-        fault(kind, form.url, cells, index, scope)
+        Fault::of(kind, form.url, cells, index, scope)
     };
     let location = history
         .answer()
@@ -162,30 +143,12 @@ fn of_form(
         _ => None,
     };
     let link = kind.and_then(|kind| {
-        let referrers = Referrers::of(std::slice::from_ref(form), history.now, site, live, scope);
+        let referrers =
+            Referrers::of(std::slice::from_ref(form), (history.now, 0), site, live, scope);
         (!referrers.is_empty()).then(|| Fault { referrers, detail: goes_to, ..current(kind) })
     });
     let temporary = is_temporary.then(|| current(NoticeKind::TemporaryRedirect));
     (redirect, temporary.into_iter().chain(link).collect())
-}
-
-/// The 5xx answers since the page last gave any other, if they have lasted.
-fn lasting_errors(page: &Page, index: usize, history: &History, scope: &Scope) -> Option<Fault> {
-    history.span(Answer::Other)?;
-    let others = page.cells().filter(|cell| cell.answer() != Answer::Other || cell.status < 300);
-    let last_other = others.map(|cell| cell.last).max();
-    let errors = page.cells().filter(|cell| cell.status >= 500 && Some(cell.first) > last_other);
-    let (first, last) =
-        (errors.clone().map(|it| it.first).min()?, errors.clone().map(|it| it.last).max()?);
-    let was_live = history.span(Answer::Live).is_some();
-    let url = busiest(page, if was_live { Answer::Live } else { Answer::Other }).url;
-    let is_wanted = was_live
-        || errors.clone().any(|cell| cell.linked + cell.searched > 0)
-            && !scope.options.known.is_guess(page.key);
-    let found = fault(NoticeKind::ServerError, url, errors, index, scope);
-    let has_lasted = found.audience.hits >= MIN_ERRORS && last - first >= HOUR;
-    (is_wanted && (has_lasted || scope.options.is_watching))
-        .then_some(Fault { since: was_live.then_some(Time(first)), ..found })
 }
 
 /// `draft-` and the random code that some editors give an unpublished page.
@@ -210,7 +173,7 @@ fn stays_temporary(form: &Form, history: &History, site: &Site, scope: &Scope) -
     span.last - since >= LONG_TEMPORARY
         && site.now() - span.last < 2 * LONG_TEMPORARY
         && form.url != "/"
-        && (live.is_some() || Audience::of(form.cells.iter(), site, scope).is_recrawled())
+        && (live.is_some() || Demand::of(form.cells.iter(), site, scope).is_recrawled())
         && !is_login(form.url)
         && destination(&[form], Answer::Temporary, site, scope).is_none_or(|to| !is_login(&to.url))
 }

@@ -5,7 +5,9 @@ mod fault;
 pub mod forms;
 mod notice;
 pub mod redirects;
+pub mod secrets;
 pub mod sitemap;
+mod unserved;
 
 pub use fault::{Fault, NoticeKind, Topic};
 pub use notice::{Item, Notice, gather};

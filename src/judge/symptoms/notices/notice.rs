@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::fault::{Fault, NoticeKind};
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::{Audience, MAX_SILENCE};
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::links::OwnLinks;
 use crate::judge::proof::sites::Site;
 use crate::judge::symptoms::id::id;
@@ -27,7 +27,7 @@ pub struct Item {
     pub url: String,
     pub hits: u64,
     pub detail: Option<String>,
-    pub audience: Audience,
+    pub demand: Demand,
     /// Somebody has met it lately.
     pub is_current: bool,
     /// When it began, if the URL was seen to work before.
@@ -69,7 +69,7 @@ pub fn gather(
         if let Some(other) = urls.remove(&fault.url) {
             fault.hits += other.hits;
             fault.referrers.merge(&other.referrers);
-            fault.audience = Audience::of_all([&fault.audience, &other.audience]);
+            fault.demand = Demand::of_all([&fault.demand, &other.demand]);
             fault.since = fault.since.max(other.since);
             fault.detail = fault.detail.max(other.detail);
         }
@@ -77,21 +77,16 @@ pub fn gather(
     }
     let notices = merged.into_iter().map(|((site, kind), urls)| {
         let items = urls.into_values().filter_map(|fault| {
-            let Fault { url, hits, detail, referrers, audience, since, .. } = fault;
+            let Fault { url, hits, detail, referrers, demand, since, .. } = fault;
             let holds = referrers.is_empty()
                 || !referrers.live.pages.is_empty()
                     && (kind != NoticeKind::LinkTo404 || is_known_dead(site, &url));
-            let own = &scope.sites.all[site];
-            // Silence does not show that a server error is mended: people give up.
-            let is_current = match kind {
-                NoticeKind::ServerError => own.time_since(audience.last) < MAX_SILENCE,
-                _ => !audience.has_ended(own),
-            };
+            let is_current = demand.is_current(&scope.sites.all[site]);
             let item = Item {
                 url,
                 hits,
                 detail,
-                audience,
+                demand,
                 is_current,
                 since,
                 own_links: referrers.live,

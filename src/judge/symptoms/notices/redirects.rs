@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::fault::{Fault, NoticeKind};
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::Arrivals;
+use crate::judge::proof::demand::Arrivals;
 use crate::judge::proof::destination::Destination;
 use crate::judge::proof::enough::MAX_HOPS;
 use crate::judge::proof::history::History;
@@ -33,8 +33,8 @@ pub fn address_of(form: &Form) -> Address {
 impl Redirect {
     /// Whether it was a page of its own, or search engines take it for one.
     fn loses_a_page(&self, scope: &Scope) -> bool {
-        let (audience, key) = (&self.fault.audience, scope.options.rules.key(&self.from.target).0);
-        (self.was_page || audience.is_known_to_search())
+        let (demand, key) = (&self.fault.demand, scope.options.rules.key(&self.from.target).0);
+        (self.was_page || demand.is_known_to_search())
             && path_of(&key) != "/"
             && !scope.options.known.is_guess(&key)
             && !scope.options.known.is_no_page(&key)
@@ -163,7 +163,7 @@ fn since_targets_went(
         Some((hits, arrivals.finish()))
     })?;
     let amend = |(from, fault): (&Address, Fault)| match later.remove(&(fault.site, from.clone())) {
-        Some((hits, audience)) => Fault { hits, audience, ..fault },
+        Some((hits, demand)) => Fault { hits, demand, ..fault },
         None => fault,
     };
     Ok(faults.into_iter().map(amend).collect())

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::spike::{BASELINE_HOURS, MAX_PAUSE, MIN_HITS, Spike, SpikeCause, is_excess, median};
-use crate::judge::proof::audience::Witnesses;
 use crate::judge::proof::dead::{Dead, Past};
+use crate::judge::proof::demand::Witnesses;
 use crate::judge::proof::enough::{DEPLOY, MIN_ALIKE, MIN_WITNESSES, SEVERAL};
 use crate::judge::proof::history::{Break, State};
 use crate::judge::proof::series::{Series, series};
@@ -36,7 +36,7 @@ impl BrokenUrl {
     pub fn of(dead: &Dead) -> Option<BrokenUrl> {
         let Past::Broke(broke) = dead.past else { return None };
         let is_single_use = dead.had_clients < MIN_WITNESSES
-            && dead.audience.witnesses.count() < MIN_WITNESSES
+            && dead.demand.witnesses.count() < MIN_WITNESSES
             && has_id(dead.key.as_bytes());
         let counts = !dead.is_retired && !is_single_use;
         Some(BrokenUrl {
@@ -44,7 +44,7 @@ impl BrokenUrl {
             path: dead.path.clone(),
             broke,
             hours: dead.hourly_404.clone(),
-            witnesses: if counts { dead.audience.witnesses.clone() } else { Witnesses::default() },
+            witnesses: if counts { dead.demand.witnesses.clone() } else { Witnesses::default() },
         })
     }
 

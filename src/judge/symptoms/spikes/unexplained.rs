@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use hashbrown::{HashMap, HashSet};
 
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::Witnesses;
+use crate::judge::proof::demand::Witnesses;
 use crate::judge::proof::enough::SEVERAL;
 use crate::judge::proof::page::{busiest, gone, is_wanted_file};
 use crate::judge::proof::series::series;
@@ -78,8 +78,8 @@ pub struct Unexplained {
 }
 
 impl Gather for Unexplained {
-    fn wants(outline: &Outline, scope: &Scope) -> bool {
-        scope.has_gone(outline)
+    fn wants(outline: &Outline, _: &Scope) -> bool {
+        outline.summary.has(Answer::Gone)
     }
 
     fn add(&mut self, &Detail { page, site, standing, .. }: &Detail, scope: &Scope) {
@@ -160,10 +160,10 @@ impl Unexplained {
     /// Takes out the pages that turned out to matter. What is left are the probes.
     pub fn without(mut self, missing: &[Missing], sites: &Sites) -> (Probes, Unexplained) {
         let mut probes = self.probes.clone();
-        for page in missing.iter().map(|missing| &missing.page) {
+        for Missing { page, evidence, .. } in missing {
             probes.paths = probes.paths.saturating_sub(page.queries.max(1));
             probes.hits_404 = probes.hits_404.saturating_sub(page.hits_404);
-            if page.is_urgent() {
+            if !evidence.is_empty() {
                 let site =
                     sites.index(page.site.as_deref().unwrap_or_default()).unwrap_or_default();
                 self.count(Class::Pages, site, &page.path, page.hourly_404.iter().copied());

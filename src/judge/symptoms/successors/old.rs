@@ -46,7 +46,7 @@ impl<'a> Old<'a> {
             path: &dead.path,
             title: "",
             was_page: !matches!(dead.past, Past::NeverLive),
-            has_landings: dead.audience.landings > 0,
+            has_landings: dead.demand.landings > 0,
             live: dead.live,
             size: dead.size,
             died: dead.died,

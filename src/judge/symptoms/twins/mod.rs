@@ -14,7 +14,7 @@ use super::id::id;
 use super::successors::{Confidence, Guess};
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::Audience;
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::live::LivePages;
 use crate::model::{Answer, Seconds};
 use crate::tally::Links;
@@ -44,7 +44,7 @@ pub struct Twin {
     pub keep: String,
     /// How many pages have a twin in the same way, itself too.
     pub alike: usize,
-    pub audience: Audience,
+    pub demand: Demand,
     pub is_current: bool,
     pub takes_posts: bool,
     /// How many clients have got `keep`.
@@ -54,7 +54,7 @@ pub struct Twin {
 /// Who has got a page, and how strongly the site itself favours it.
 #[derive(Default)]
 struct Use {
-    audience: Audience,
+    demand: Demand,
     linked: u64,
 }
 
@@ -87,7 +87,7 @@ pub fn find<'a>(
         let linked = live.clone().map(|cell| cell.linked).sum();
         (
             (site, page.key.to_owned()),
-            Use { audience: Audience::of(live, &scope.sites.all[site], scope), linked },
+            Use { demand: Demand::of(live, &scope.sites.all[site], scope), linked },
         )
     })?;
     let (uses, unused): (HashMap<_, _>, _) = (uses.into_iter().collect(), Use::default());
@@ -106,8 +106,8 @@ pub fn find<'a>(
             let uses = pairs.iter().map(|pair| of(pair, side));
             uses.fold((0, 0), |sum, it| {
                 (
-                    sum.0 + it.linked.min(it.audience.witnesses.count()),
-                    sum.1 + it.audience.witnesses.count(),
+                    sum.0 + it.linked.min(it.demand.witnesses.count()),
+                    sum.1 + it.demand.witnesses.count(),
                 )
             })
         };
@@ -117,7 +117,7 @@ pub fn find<'a>(
         let keep = usize::from(is_fixed || is_shared || favour(1) >= favour(0));
         twins.extend(pairs.iter().map(|pair| {
             let (site, (key, url)) = (&scope.sites.all[pair.site], &pair.sides[1 - keep]);
-            let audience = of(pair, 1 - keep).audience.clone();
+            let demand = of(pair, 1 - keep).demand.clone();
             Twin {
                 id: id("twin", &site.name, key),
                 site: site.label(),
@@ -125,16 +125,16 @@ pub fn find<'a>(
                 url: url.clone(),
                 keep: pair.sides[keep].1.clone(),
                 alike: pairs.len(),
-                is_current: !audience.has_ended(site),
-                takes_posts: scope.posts.is_in_use(site, url, Seconds::MIN, audience.hits),
-                keep_clients: of(pair, keep).audience.witnesses.count(),
-                audience,
+                is_current: demand.is_current(site),
+                takes_posts: scope.posts.is_in_use(site, url, Seconds::MIN, demand.hits),
+                keep_clients: of(pair, keep).demand.witnesses.count(),
+                demand,
             }
         }));
     }
-    twins.retain(|twin| twin.audience.hits > 0);
+    twins.retain(|twin| twin.demand.hits > 0);
     twins.sort_by_cached_key(|twin| {
-        (Reverse((twin.audience.crawled, twin.audience.hits)), twin.id.clone())
+        (Reverse((twin.demand.crawled, twin.demand.hits)), twin.id.clone())
     });
     let mut seen = hashbrown::HashSet::new();
     twins.retain(|twin| seen.insert(twin.id.clone()));

@@ -60,7 +60,7 @@ impl Gather for Groups {
             if let Some(broke) = broke.filter(|_| page_broke.is_none() && !facts.is_tagged()) {
                 let since = form.cells.iter().filter(|cell| cell.last >= broke.first_404);
                 let hours = series(gone(since), HOUR);
-                let (path, witnesses) = (form.url.to_owned(), facts.audience.witnesses.clone());
+                let (path, witnesses) = (form.url.to_owned(), facts.demand.witnesses.clone());
                 self.broken_forms
                     .add([BrokenUrl { site, path, broke, hours, witnesses }], scope.options.memory);
             }

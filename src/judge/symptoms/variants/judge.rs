@@ -90,7 +90,7 @@ pub fn judge(
             is_listed_apart: verdict == Verdict::Duplicate
                 && differs.has(Difference::Case)
                 && is_listed_apart(&form, &preferred),
-            is_current: !form.audience.has_ended(site),
+            is_current: form.demand.is_current(site),
             is_noticed: is_noticed(differs, &form),
             urgent: is_urgent(verdict, differs, &form),
             host: Some(form.host).filter(|host| !host.is_empty()),
@@ -103,7 +103,7 @@ pub fn judge(
             crawled: form.crawled,
             crawlers: form.crawlers,
             own_links: form.referrers.live,
-            audience: form.audience,
+            demand: form.demand,
             daily: form.daily,
         }
     });
@@ -175,15 +175,15 @@ const GUESSED: Differences = {
 };
 
 fn is_noticed(differs: Differences, form: &Facts) -> bool {
-    form.audience.is_known_to_search()
+    form.demand.is_known_to_search()
         || form.referrers.live.witnesses.count() >= MIN_WITNESSES
-        || form.audience.visitors.count() >= MANY && !differs.overlaps(GUESSED)
+        || form.demand.browsers.count() >= MANY && !differs.overlaps(GUESSED)
 }
 
 fn is_urgent(verdict: Verdict, differs: Differences, form: &Facts) -> bool {
     let only_query = is_only_in_query(differs, &form.url);
     match verdict {
-        _ if form.audience.hits == 0 => false,
+        _ if form.demand.hits == 0 => false,
         Verdict::Duplicate | Verdict::Dead | Verdict::Temporary if only_query => {
             form.crawled >= MIN_CRAWLED_QUERY
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use crate::judge::proof::audience::Audience;
+use crate::judge::proof::demand::Demand;
 use crate::judge::proof::links::OwnLinks;
 use crate::judge::proof::series::Series;
 use crate::normalize::{Difference, Differences};
@@ -39,7 +39,7 @@ pub struct Form {
     pub crawled: u64,
     pub crawlers: Vec<&'static str>,
     /// Who got the answer that it gives now.
-    pub audience: Audience,
+    pub demand: Demand,
     /// Somebody has asked for it lately.
     pub is_current: bool,
     pub own_links: OwnLinks,

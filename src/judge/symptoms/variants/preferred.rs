@@ -143,7 +143,7 @@ pub fn choose(
         if is_mistyped(form) { form.vouchers.min(form.crawled) } else { form.vouchers }
     });
     contest.keep_clear_leaders("it has a clear majority of the clients", |form| {
-        form.audience.witnesses.count()
+        form.demand.witnesses.count()
     });
     const CUSTOM: &str = "it is written like the site's other pages";
     contest.keep(CUSTOM, |form| Some(has_slash(form)) == slash);
@@ -153,7 +153,7 @@ pub fn choose(
     let clutter = Differences::of(&[Difference::Encoding, Difference::UnicodeForm]);
     contest.keep("it is the plainest spelling", |form| !form.faults.overlaps(clutter));
     contest.keep("only one client asks for the others", |form| {
-        form.audience.witnesses.count() >= MIN_WITNESSES
+        form.demand.witnesses.count() >= MIN_WITNESSES
     });
 
     let form = contest

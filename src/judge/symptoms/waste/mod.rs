@@ -17,8 +17,8 @@ use super::room::Shortened;
 use crate::agent::{Crawler, Purpose};
 use crate::error::Result;
 use crate::judge::proof::Scope;
-use crate::judge::proof::audience::Arrivals;
 use crate::judge::proof::crawled::{Reading, Url, Urls, each_page};
+use crate::judge::proof::demand::Arrivals;
 use crate::normalize::escapes;
 use crate::normalize::parts::path_of;
 use crate::site::rule_matches;
@@ -234,7 +234,7 @@ fn item(family: Family, mut reach: Reach, scope: &Scope) -> Item {
         url: pattern,
         hits: hits.iter().sum(),
         detail: Some(format!("{}, such as {}", count(trap.urls, "URL"), trap.example)),
-        audience: arrivals.finish(),
+        demand: arrivals.finish(),
         is_current: true,
         trap: Some(trap),
         ..Item::default()

@@ -4,21 +4,13 @@ use std::cmp::Reverse;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::finding::{Cost, Finding, Kind, LANDING};
+use super::symptoms::{Findings, Move, NoticeKind, Outage, Said, SpikeCause, Topic, TwinKind, id};
 use crate::agent::Purpose;
-use crate::judge::proof::audience::Audience;
-use crate::judge::proof::links::{OtherSites, OwnLinks};
-use crate::judge::proof::names::Names;
-use crate::judge::symptoms::{
-    Check, Confidence, DeadPage, Move, NoticeKind, Outage, Said, Topic, TwinKind, id,
-};
 use crate::model::{Time, name_of};
 use crate::normalize::Difference;
-use crate::rules::{Hold, Rule};
+use crate::rules::Rule;
 
-/// A visit from a search engine or another site is won or lost for good; an own link can be
-/// followed again. Each counts as this many hits.
-const LANDING: u64 = 10;
-const OWN_LINK: u64 = 2;
 /// A request that fails weighs this many times one that is merely served badly.
 const FAILURE: u64 = 20;
 
@@ -28,8 +20,9 @@ pub struct Fix {
     pub site: Option<String>,
     pub what: What,
     /// The most important first.
-    pub items: Vec<Item>,
-    pub findings: Vec<String>,
+    pub items: Vec<Finding>,
+    /// The ids of the spikes that its URLs made.
+    pub spikes: Vec<String>,
     pub hits: u64,
     pub cost: Cost,
     /// When it broke, if it was seen to work before.
@@ -48,16 +41,13 @@ pub enum What {
         status: u16,
         has_lasted: i64,
     },
-    /// The latest first.
-    Outages(Vec<Outage>),
-    /// Pages that broke at once, with the patterns that some of them moved by.
-    Relaunch {
-        patterns: Vec<Move>,
+    Outages {
+        /// The latest first.
+        outages: Vec<Outage>,
+        is_over: bool,
     },
-    MovedSection {
-        from: String,
-        to: String,
-    },
+    Relaunch(Relaunch),
+    MovedSection(Move),
     DeadPage {
         queries: u64,
     },
@@ -70,6 +60,12 @@ pub enum What {
     OldUrls,
     /// URLs that never were pages, and that a relative link makes under several folders.
     RelativeLinks,
+    /// The same for links to other sites that lack their `https://`.
+    LinksWithoutScheme,
+    /// A past hack's URLs, which all have this code.
+    Spam {
+        code: String,
+    },
     /// With no folder, pages in several load them by a relative path.
     MissingFiles {
         folder: Option<String>,
@@ -81,6 +77,8 @@ pub enum What {
     Duplicate(Difference),
     Twins(TwinKind),
     Tagged,
+    /// Live pages that are not found once a tracking parameter is added.
+    FailsWithTags,
     Notice(NoticeKind),
     CrawlWaste {
         kinds: Vec<NoticeKind>,
@@ -90,82 +88,18 @@ pub enum What {
     },
 }
 
-/// One URL that is wrong.
-#[derive(Debug, Clone, Default)]
-pub struct Item {
-    pub finding: String,
-    pub url: String,
-    pub hits: u64,
-    pub target: Option<String>,
-    pub confidence: Option<Confidence>,
-    pub detail: Option<String>,
-    /// For crawl waste: it is a pattern for robots.txt, and why it gets no `Disallow` line.
-    pub is_line: bool,
-    pub hold: Option<Hold>,
-    /// Why a redirect for it is held back, beyond any doubt about its target.
-    pub rule_hold: Option<Hold>,
-    pub cost: Cost,
-    pub check: Option<Check>,
-}
-
-impl Item {
-    pub fn of_page(dead: &DeadPage) -> Item {
-        let new = dead.likely_successor();
-        Item {
-            finding: dead.id.clone(),
-            url: dead.path.clone(),
-            hits: dead.hits_404,
-            target: new.map(|new| new.path.clone()),
-            confidence: new.map(|new| new.confidence),
-            detail: new.map(|new| new.evidence.join("; ")),
-            is_line: false,
-            hold: None,
-            rule_hold: dead.hold_on_path(),
-            cost: Cost::of(&dead.audience, &dead.own_links, &dead.other_sites),
-            check: None,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Cost {
-    pub audience: Audience,
-    /// Hits by the site's own links, and the pages that have them.
-    pub linked: u64,
-    pub linked_from: Names,
-    /// The same for other sites.
-    pub referred: u64,
-    pub other_sites: Names,
-}
-
-impl Cost {
-    pub fn of(audience: &Audience, own: &OwnLinks, others: &OtherSites) -> Cost {
-        Cost {
-            audience: audience.clone(),
-            linked: own.hits,
-            linked_from: own.pages.clone(),
-            referred: others.hits,
-            other_sites: others.hosts.clone(),
-        }
-    }
-
-    fn sum<'a>(parts: impl Iterator<Item = &'a Cost> + Clone) -> Cost {
-        let audience = Audience::of_all(parts.clone().map(|part| &part.audience));
-        Cost {
-            audience,
-            linked: parts.clone().map(|part| part.linked).sum(),
-            linked_from: Names::of_all(parts.clone().map(|part| &part.linked_from)),
-            referred: parts.clone().map(|part| part.referred).sum(),
-            other_sites: Names::of_all(parts.map(|part| &part.other_sites)),
-        }
-    }
-
-    /// In hits. Those of one busy client, such as a monitor, count for little.
-    pub fn weight(&self) -> u64 {
-        let Audience { witnesses, hits, landings, crawled, days, .. } = &self.audience;
-        let plain = *hits.min(&(witnesses.count() * days));
-        plain + crawled + LANDING * (landings + self.referred) + OWN_LINK * self.linked
-    }
+/// Pages that broke at once.
+#[derive(Debug, Clone)]
+pub struct Relaunch {
+    /// The id of their spike.
+    pub spike: String,
+    /// The patterns that some of them moved by.
+    pub patterns: Vec<Move>,
+    /// How many more broke with them and need nothing now, and the 404s that those had.
+    pub mended: usize,
+    pub mended_hits: u64,
+    /// The gap in the logs in which they broke, at once or not.
+    pub gap: Option<(Time, Time)>,
 }
 
 impl What {
@@ -173,13 +107,16 @@ impl What {
     pub fn kind(&self) -> String {
         let name = match self {
             What::SiteDown { .. } => "site-down",
-            What::Outages(_) => "outage",
+            What::Outages { .. } => "outage",
             What::Relaunch { .. } => "relaunch",
             What::MovedSection { .. } => "moved-section",
             What::DeadPage { .. } => "dead-page",
             What::DeadSection { .. } => "dead-section",
             What::OldUrls => "old-urls",
             What::RelativeLinks => "relative-links",
+            What::LinksWithoutScheme => "links-without-scheme",
+            What::Spam { .. } => "spam",
+            What::FailsWithTags => "fails-with-tags",
             What::MissingFiles { .. } => "missing-files",
             What::Host { .. } => "host",
             What::Duplicate(_) => "duplicate",
@@ -193,13 +130,22 @@ impl What {
 
     /// Whether visitors do not get what they ask for. The rest is housekeeping.
     pub fn is_failure(&self) -> bool {
-        use NoticeKind::{Forbidden, RedirectLoop, RedirectTo404, ServerError};
+        use NoticeKind::*;
         match self {
             What::Notice(kind) => {
-                matches!(kind, RedirectLoop | RedirectTo404 | Forbidden | ServerError)
+                matches!(
+                    kind,
+                    RedirectLoop
+                        | RedirectTo404
+                        | Forbidden
+                        | ServerError
+                        | CrawlerRefused
+                        | SecretServed
+                )
             }
             What::DeadSection { is_routine, .. } => !is_routine,
             What::OldUrls
+            | What::Spam { .. }
             | What::Host { .. }
             | What::Duplicate(_)
             | What::Twins(_)
@@ -211,7 +157,7 @@ impl What {
 
     /// There is nothing left to fix, only something to know.
     pub fn is_over(&self) -> bool {
-        matches!(self, What::Outages(_))
+        matches!(self, What::Outages { is_over: true, .. })
     }
 
     /// Its URLs would look the same if they were decoded.
@@ -220,54 +166,69 @@ impl What {
     }
 
     pub fn is_about_dead_pages(&self) -> bool {
-        use What::{DeadPage, DeadSection, MovedSection, OldUrls, RelativeLinks, Relaunch};
+        use What::*;
         matches!(
             self,
-            Relaunch { .. }
-                | MovedSection { .. }
+            Relaunch(_)
+                | MovedSection(_)
                 | DeadPage { .. }
                 | DeadSection { .. }
                 | OldUrls
                 | RelativeLinks
+                | LinksWithoutScheme
+                | Spam { .. }
         )
     }
 }
 
 impl Fix {
     /// `subject` sets it apart from the site's other fixes of its kind, on any night.
-    pub fn new(site: &Option<String>, what: What, subject: &str, items: Vec<Item>) -> Fix {
-        let mut seen = HashSet::new();
-        let findings = items.iter().map(|item| &item.finding).filter(move |id| seen.insert(*id));
-        let findings = Vec::from_iter(findings.cloned());
-        let mut items = one_for_each_url(items);
-        items.sort_by_cached_key(|item| Reverse((item.cost.weight(), item.hits)));
+    pub fn new(what: What, subject: &str, items: Vec<Finding>, all: &Findings) -> Fix {
+        let (site, mut items) = (items[0].site.clone(), one_for_each_url(items));
+        items.sort_by_cached_key(|item| Reverse((item.is_current, item.cost.weight(), item.hits)));
         Fix {
             id: id(&format!("fix {}", what.kind()), site.as_deref().unwrap_or_default(), subject),
-            site: site.clone(),
-            what,
-            findings,
+            spikes: spikes_of(&what, &items, all),
             hits: items.iter().map(|item| item.hits).sum(),
             cost: Cost::sum(items.iter().map(|item| &item.cost)),
+            since: items.iter().filter_map(|item| item.since).min(),
+            site,
+            what,
             items,
-            since: None,
             told: 0,
             wide_rule: None,
             is_asked: false,
         }
     }
 
+    /// The ids of all that it stands for in the report's lists, each once.
+    pub fn findings(&self) -> Vec<&str> {
+        let moves = match &self.what {
+            What::Relaunch(relaunch) => &relaunch.patterns[..],
+            What::MovedSection(section) => std::slice::from_ref(section),
+            _ => &[],
+        };
+        let ids = self.items.iter().map(|item| &item.id).chain(moves.iter().map(|it| &it.id));
+        let mut seen = HashSet::new();
+        ids.chain(&self.spikes).map(|id| &**id).filter(|id| seen.insert(*id)).collect()
+    }
+
+    /// The ids of those of them that `--fail-on` knows by this name.
+    pub fn findings_of(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        let spikes = self.spikes.iter().filter(move |_| kind == Kind::Spikes);
+        let items = self.items.iter().filter(move |item| item.is(kind)).map(|item| &item.id);
+        items.chain(spikes).map(|id| &**id)
+    }
+
     /// With only the findings that `keeps` accepts.
-    pub fn narrowed(&self, keeps: impl Fn(&str) -> bool) -> Fix {
+    pub fn narrowed(&self, keeps: impl Fn(&Finding) -> bool) -> Fix {
         let mut fix = self.clone();
-        fix.findings.retain(|id| keeps(id));
-        if let What::Outages(outages) = &mut fix.what {
-            outages.retain(|outage| keeps(&outage.id));
-            fix.hits = outages.iter().map(|outage| outage.hits).sum();
-        } else if fix.items.iter().any(|item| keeps(&item.finding)) {
-            fix.items.retain(|item| keeps(&item.finding));
-            fix.hits = fix.items.iter().map(|item| item.hits).sum();
-            fix.cost = Cost::sum(fix.items.iter().map(|item| &item.cost));
+        fix.items.retain(keeps);
+        if let What::Outages { outages, .. } = &mut fix.what {
+            outages.retain(|outage| fix.items.iter().any(|item| item.id == outage.id));
         }
+        fix.hits = fix.items.iter().map(|item| item.hits).sum();
+        fix.cost = Cost::sum(fix.items.iter().map(|item| &item.cost));
         Fix { told: self.items.len() - fix.items.len(), ..fix }
     }
 
@@ -280,7 +241,7 @@ impl Fix {
     pub fn stake(&self) -> u64 {
         let weight = self.items.iter().map(|item| item.cost.weight()).sum::<u64>();
         match self.what {
-            What::SiteDown { .. } => u64::MAX,
+            What::SiteDown { .. } | What::Notice(NoticeKind::SecretServed) => u64::MAX,
             // The visitor still gets the page.
             What::MissingFiles { .. } => weight,
             // A sitemap tells every search engine, whether or not they have come yet.
@@ -290,19 +251,33 @@ impl Fix {
             What::Notice(kind) if kind.topic() == Topic::Links => weight / FAILURE,
             _ if self.what.is_failure() => FAILURE * weight,
             // Only a search engine minds.
-            _ => self.cost.audience.crawled + weight / FAILURE,
+            _ => self.cost.demand.crawled + weight / FAILURE,
         }
     }
 }
 
-/// The same URL can be wrong on several hosts.
-fn one_for_each_url(items: Vec<Item>) -> Vec<Item> {
-    let (mut joined, mut places) = (Vec::<Item>::new(), HashMap::new());
+fn spikes_of(what: &What, items: &[Finding], all: &Findings) -> Vec<String> {
+    let cause = match what {
+        What::Relaunch(relaunch) => return vec![relaunch.spike.clone()],
+        What::MissingFiles { .. } => SpikeCause::MissingFiles,
+        what if what.is_about_dead_pages() => SpikeCause::SlugChange,
+        _ => return Vec::new(),
+    };
+    let urls: HashSet<&String> = items.iter().map(|item| &item.url).collect();
+    let spikes = all.spikes.iter().filter(|it| (it.cause, &it.site) == (cause, &items[0].site));
+    let spikes = spikes.filter(|spike| spike.paths.iter().any(|path| urls.contains(path)));
+    spikes.map(|spike| spike.id.clone()).collect()
+}
+
+/// The same form of a page can be wrong on several hosts.
+fn one_for_each_url(items: Vec<Finding>) -> Vec<Finding> {
+    let (mut joined, mut places) = (Vec::<Finding>::new(), HashMap::new());
     for item in items {
-        match *places.entry(item.url.clone()).or_insert(joined.len()) {
+        match *places.entry((item.id.clone(), item.url.clone())).or_insert(joined.len()) {
             at if at == joined.len() => joined.push(item),
             at => {
                 joined[at].hits += item.hits;
+                joined[at].is_current |= item.is_current;
                 joined[at].cost = Cost::sum([&joined[at].cost, &item.cost].into_iter());
             }
         }

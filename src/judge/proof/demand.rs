@@ -1,4 +1,4 @@
-//! Who asked for something. A hit is weak evidence: distinct clients that have shown something are not.
+//! Who asked for something. Anyone can make a hit, so what counts is clients who have proved something.
 
 use smallvec::SmallVec;
 
@@ -6,16 +6,11 @@ use super::enough::SEVERAL;
 use super::scope::Scope;
 use super::sites::Site;
 use crate::agent::Crawler;
-use crate::model::{Answer, DAY, Seconds};
+use crate::model::{Answer, Seconds};
 use crate::tally::{Cell, Client, Marks, Row};
 
 /// Where clients cannot be told apart, this many hits count as one, as does each day.
 const HITS_A_CLIENT: u64 = 2;
-/// What nobody has asked for in this long has ended, unless it was always rare...
-const MIN_SILENCE: Seconds = 7 * DAY;
-/// ...when it takes this many of its usual pauses, but never longer than this.
-const PAUSES: Seconds = 5;
-pub const MAX_SILENCE: Seconds = 60 * DAY;
 
 /// Some distinct clients.
 #[derive(Debug, Clone, Default)]
@@ -107,22 +102,21 @@ fn witness(row: &Row, site: &Site, scope: &Scope) -> Option<Client> {
     }
 }
 
-/// Whether its client passes for a browser, and has never loaded a page's files.
+/// Whether its client passes for a browser, and has loaded no page's files that day.
 #[inline(always)]
 pub fn loads_nothing(row: &Row, site: &Site, scope: &Scope) -> bool {
-    // No CPU can predict these, so there is no branch between them.
     site.shows_browsers
         && (row.crawler == Crawler::NONE)
             & !row.marks.has(Marks::SEARCHED | Marks::OLD)
             & (row.client != Client::NONE)
-            & !scope.tally.totals.browsers.has(row.client)
+        && !scope.tally.totals.visits.has(row)
 }
 
 /// The same for one that had files to load: it got a page, or says that it came from one.
 #[inline(always)]
 fn is_script(row: &Row, site: &Site, scope: &Scope) -> bool {
     ((row.answer() == Answer::Live) | row.marks.has(Marks::LINKED))
-        & loads_nothing(row, site, scope)
+        && loads_nothing(row, site, scope)
 }
 
 /// For a request that gives no robot's name.
@@ -138,15 +132,17 @@ pub fn honest_hits<'a>(rows: impl IntoIterator<Item = &'a Row>, site: &Site, sco
 
 /// The requests that somebody vouches for.
 #[derive(Debug, Clone, Default)]
-pub struct Audience {
+pub struct Demand {
     pub witnesses: Witnesses,
     pub hits: u64,
     pub days: u64,
     pub first: Seconds,
     pub last: Seconds,
-    /// Those that are neither robots nor scripts.
+    /// Those that are neither robots nor scripts, and their hits.
+    pub browsers: Witnesses,
+    pub browser_hits: u64,
+    /// The browsers that are proven: by a page's files, or by coming from a search engine.
     pub visitors: Witnesses,
-    pub visitor_days: u64,
     /// Visits from a search engine.
     pub landings: u64,
     pub landers: Witnesses,
@@ -155,16 +151,16 @@ pub struct Audience {
     pub crawl_days: u64,
 }
 
-impl Audience {
-    pub fn of<'a>(cells: impl Iterator<Item = &'a Cell>, site: &Site, scope: &Scope) -> Audience {
+impl Demand {
+    pub fn of<'a>(cells: impl Iterator<Item = &'a Cell>, site: &Site, scope: &Scope) -> Demand {
         let mut own = Arrivals::default();
         cells.for_each(|cell| cell.requests.iter().for_each(|row| own.add(row, site, scope)));
         own.finish()
     }
 
-    pub fn of_all<'a>(parts: impl IntoIterator<Item = &'a Audience>) -> Audience {
+    pub fn of_all<'a>(parts: impl IntoIterator<Item = &'a Demand>) -> Demand {
         let mut all = Arrivals::default();
-        parts.into_iter().for_each(|part| all.add_audience(part));
+        parts.into_iter().for_each(|part| all.add_demand(part));
         all.finish()
     }
 
@@ -178,29 +174,30 @@ impl Audience {
         self.crawl_days >= SEVERAL
     }
 
-    /// Whether nobody has asked for so long that it is over.
-    pub fn has_ended(&self, site: &Site) -> bool {
-        self.hits == 0 || {
-            let pause = (self.last - self.first) / (self.days as Seconds - 1).max(1);
-            site.time_since(self.last) > (PAUSES * pause).clamp(MIN_SILENCE, MAX_SILENCE)
-        }
+    /// Whether a visitor or a search crawler has asked at all.
+    pub fn is_proven(&self) -> bool {
+        self.visitors.count() + self.crawled > 0
+    }
+
+    /// Whether anybody has asked lately.
+    pub fn is_current(&self, site: &Site) -> bool {
+        self.hits > 0 && self.last >= site.lately
     }
 }
 
-/// An audience while it is being counted.
+/// A demand while it is being counted.
 #[derive(Debug, Clone, Default)]
 pub struct Arrivals {
-    audience: Audience,
+    demand: Demand,
     /// For each day with a hit, which kinds of client came. In order of day.
     days: SmallVec<[(u16, u8); 4]>,
 }
 
 /// The kinds of client whose days are counted, as bits.
 const ANY: u8 = 1;
-const VISITOR: u8 = 2;
 const SEARCH_CRAWLER: u8 = 4;
 const UNKNOWN: u8 = 8;
-const UNKNOWN_VISITOR: u8 = 16;
+const UNKNOWN_BROWSER: u8 = 2;
 
 impl Arrivals {
     #[inline]
@@ -209,11 +206,15 @@ impl Arrivals {
         let (is_unknown, hits) = (client == Client::NONE, row.hits());
         let mut kinds = if is_unknown { ANY | UNKNOWN } else { ANY };
         self.count(hits, [row.time(); 2]);
-        let own = &mut self.audience;
+        let own = &mut self.demand;
         own.witnesses.add(client, hits);
         if row.crawler == Crawler::NONE && !is_script(row, site, scope) {
-            kinds |= if is_unknown { VISITOR | UNKNOWN_VISITOR } else { VISITOR };
-            own.visitors.add(client, hits);
+            kinds |= if is_unknown { UNKNOWN_BROWSER } else { 0 };
+            own.browsers.add(client, hits);
+            own.browser_hits += hits;
+            if !loads_nothing(row, site, scope) {
+                own.visitors.add(client, hits);
+            }
             if row.marks.has(Marks::SEARCHED) {
                 own.landings += hits;
                 own.landers.add(client, hits);
@@ -222,53 +223,53 @@ impl Arrivals {
             kinds |= SEARCH_CRAWLER;
             own.crawled += hits;
         }
-        self.add_day((row.time / DAY as u32) as u16, kinds);
+        self.add_day(row.day() as u16, kinds);
     }
 
     /// Its days are not known one by one, so the part that has the most speaks for all.
-    pub fn add_audience(&mut self, other: &Audience) {
+    pub fn add_demand(&mut self, other: &Demand) {
         if other.hits > 0 {
             self.count(other.hits, [other.first, other.last]);
         }
-        let own = &mut self.audience;
+        let own = &mut self.demand;
         own.witnesses.append(&other.witnesses);
+        own.browsers.append(&other.browsers);
+        own.browser_hits += other.browser_hits;
         own.visitors.append(&other.visitors);
         own.landers.append(&other.landers);
         own.landings += other.landings;
         own.crawled += other.crawled;
         own.days = own.days.max(other.days);
-        own.visitor_days = own.visitor_days.max(other.visitor_days);
         own.crawl_days = own.crawl_days.max(other.crawl_days);
     }
 
     pub fn hits(&self) -> u64 {
-        self.audience.hits
+        self.demand.hits
     }
 
     pub fn merge(&mut self, other: &Arrivals) {
-        self.add_audience(&other.audience);
+        self.add_demand(&other.demand);
         other.days.iter().for_each(|&(day, kinds)| self.add_day(day, kinds));
     }
 
-    pub fn finish(self) -> Audience {
-        let Arrivals { audience: mut own, days } = self;
+    pub fn finish(self) -> Demand {
+        let Arrivals { demand: mut own, days } = self;
         for (kind, count) in [
             (ANY, &mut own.days),
-            (VISITOR, &mut own.visitor_days),
             (SEARCH_CRAWLER, &mut own.crawl_days),
             (UNKNOWN, &mut own.witnesses.unknown_days),
-            (UNKNOWN_VISITOR, &mut own.visitors.unknown_days),
+            (UNKNOWN_BROWSER, &mut own.browsers.unknown_days),
         ] {
             *count = (*count).max(days.iter().filter(|day| day.1 & kind != 0).count() as u64);
         }
-        let [witnesses, visitors, landers] =
-            [own.witnesses, own.visitors, own.landers].map(Witnesses::sorted);
-        Audience { witnesses, visitors, landers, ..own }
+        let [witnesses, browsers, visitors, landers] =
+            [own.witnesses, own.browsers, own.visitors, own.landers].map(Witnesses::sorted);
+        Demand { witnesses, browsers, visitors, landers, ..own }
     }
 
     #[inline]
     fn count(&mut self, hits: u64, [first, last]: [Seconds; 2]) {
-        let own = &mut self.audience;
+        let own = &mut self.demand;
         own.first = if own.hits == 0 { first } else { own.first.min(first) };
         own.last = own.last.max(last);
         own.hits += hits;

@@ -33,17 +33,17 @@ impl Hold {
     }
 
     pub fn of_form(variant: &Variant, form: &Form, said: Said) -> Option<Hold> {
-        let kept = &variant.forms[0].audience;
+        let kept = &variant.forms[0].demand;
         checked(
             said,
             [
                 (form.takes_posts, Hold::TakesPosts),
                 (form.has_other_size, Hold::OtherSize),
                 (form.is_listed_apart, Hold::LinkedApart),
-                (form.audience.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
+                (form.demand.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
                 // Crawlers fetch whatever answers, so they do not show that it is a page.
                 (
-                    kept.witnesses.count() < MIN_WITNESSES || kept.visitors.count() == 0,
+                    kept.witnesses.count() < MIN_WITNESSES || kept.browsers.count() == 0,
                     Hold::TargetLittleUsed,
                 ),
             ],
@@ -78,7 +78,7 @@ impl Hold {
             [
                 (twin.takes_posts, Hold::TakesPosts),
                 (!is_plain || twin.alike < MIN_ALIKE, Hold::OnlySizes),
-                (twin.audience.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
+                (twin.demand.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
                 (twin.keep_clients < MIN_WITNESSES, Hold::TargetLittleUsed),
             ],
         )
@@ -103,7 +103,7 @@ impl Hold {
             (trap.other.is_some(), Hold::BlocksLivePage),
             (trap.landings > 0, Hold::BlocksLandings),
             (trap.may_be_content, Hold::MayBeContent),
-            (item.audience.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
+            (item.demand.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
         ])
     }
 }

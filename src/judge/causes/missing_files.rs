@@ -1,0 +1,57 @@
+//! Styles, scripts and pictures that the site's own pages load, and that are not found.
+
+use super::dead_pages::shared_folder;
+use super::links::relative_paths;
+use super::{Case, Row};
+use crate::judge::finding::{Finding, Trouble};
+use crate::judge::fix::What;
+use crate::judge::symptoms::NoticeKind;
+use crate::judge::worth::Harm;
+use crate::normalize::parts::path_of;
+
+/// Bundlers put a hash of at least this many characters in a file's name.
+const MIN_BUILD_HASH: usize = 8;
+
+/// What is mended in one place.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Mending {
+    RelativePaths,
+    Code,
+    Pictures,
+}
+
+pub fn find(case: &mut Case) {
+    let is_missing = |finding: &Finding| {
+        finding.trouble == Trouble::Notice(NoticeKind::MissingFile)
+            && finding.cost.linked > 0
+            && !is_of_a_build(&finding.url)
+    };
+    let is_relative = relative_paths(case.unexplained.iter().filter(|it| is_missing(it)));
+    let mending = |finding: &Finding| match code_stem(&finding.url) {
+        _ if !is_missing(finding) => None,
+        _ if is_relative(finding) => Some(Mending::RelativePaths),
+        Some(_) => Some(Mending::Code),
+        None => Some(Mending::Pictures),
+    };
+    case.explain(mending, |mending, family| {
+        let (folder, subject) = match mending {
+            Mending::RelativePaths => (None, ""),
+            Mending::Code => (Some(shared_folder(family)), "code"),
+            Mending::Pictures => (Some(shared_folder(family)), "pictures"),
+        };
+        Row::new(What::MissingFiles { folder }, Harm::Flawed, subject)
+    });
+}
+
+/// The name of a script or a style sheet, less its ending.
+fn code_stem(url: &str) -> Option<&str> {
+    let name = path_of(url).rsplit('/').next()?;
+    name.strip_suffix(".js").or(name.strip_suffix(".css"))
+}
+
+/// `main-3fa85f64.js` goes with every release, and then only tabs that were left open ask for it.
+fn is_of_a_build(url: &str) -> bool {
+    let is_hash =
+        |word: &str| word.len() >= MIN_BUILD_HASH && word.contains(|it: char| it.is_ascii_digit());
+    code_stem(url).is_some_and(|stem| stem.split(['-', '.']).any(is_hash))
+}

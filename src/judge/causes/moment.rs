@@ -1,0 +1,48 @@
+//! Pages that broke at one moment, as in a relaunch.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Case, Row};
+use crate::judge::finding::Finding;
+use crate::judge::fix::{Relaunch, What};
+use crate::judge::proof::enough::MIN_ALIKE;
+use crate::judge::symptoms::SpikeCause;
+use crate::judge::worth::Harm;
+
+pub fn find(case: &mut Case) {
+    let (all, site, gaps) = (case.all, case.site.clone(), case.size.gaps.clone());
+    let spikes =
+        all.spikes.iter().filter(|it| it.cause == SpikeCause::SlugChange && it.site == site);
+    let spikes = Vec::from_iter(spikes.filter(|spike| spike.paths.len() >= MIN_ALIKE));
+    let by_path: HashMap<&String, usize> = (spikes.iter().enumerate())
+        .flat_map(|(at, spike)| spike.paths.iter().map(move |path| (path, at)))
+        .collect();
+    let broken = || all.broken.iter().filter(|it| it.page.site == site);
+    let mut by_id: HashMap<&String, usize> =
+        broken().filter_map(|it| Some((&it.page.id, *by_path.get(&it.page.path)?))).collect();
+    // A section that moved stays in one row, with its pages that the logs never saw live.
+    for section in all.moves.iter().filter(|it| it.site == site) {
+        if let Some(&at) = section.pages.iter().find_map(|id| by_id.get(id)) {
+            by_id.extend(section.pages.iter().map(|id| (id, at)));
+        }
+    }
+    let describe = |&at: &usize, family: &[&Finding]| {
+        let open: HashSet<&String> = family.iter().map(|finding| &finding.id).collect();
+        let mended = broken()
+            .filter(|it| by_id.get(&it.page.id) == Some(&at) && !open.contains(&it.page.id));
+        let moves = all.moves.iter().filter(|it| it.pages.iter().any(|id| open.contains(id)));
+        let last_ok =
+            broken().filter(|it| open.contains(&it.page.id)).map(|it| it.last_ok).max()?;
+        let first_404 = family.iter().filter_map(|finding| finding.since).min()?;
+        let relaunch = Relaunch {
+            spike: spikes[at].id.clone(),
+            patterns: moves.cloned().collect(),
+            mended: mended.clone().count(),
+            mended_hits: mended.map(|it| it.page.hits_404).sum(),
+            gap: gaps.iter().copied().find(|&(from, to)| last_ok <= from && to <= first_404),
+        };
+        let is_event = family.len() + relaunch.mended >= MIN_ALIKE;
+        Row::new(What::Relaunch(relaunch), Harm::Broken, &spikes[at].id).filter(|_| is_event)
+    };
+    case.explain(|finding| finding.loss().and(by_id.get(&finding.id).copied()), describe);
+}

@@ -1,0 +1,46 @@
+//! What a hack leaves behind: many URLs that never were pages, which only search crawlers know.
+//!
+//! Such URLs have a code in common, by which the hack knew its own.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Case, Row};
+use crate::judge::finding::Finding;
+use crate::judge::fix::What;
+use crate::judge::worth::Harm;
+
+/// Fewer URLs may share a model number.
+const MIN_URLS: usize = 50;
+const MIN_CODE: usize = 5;
+
+pub fn find(case: &mut Case) {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for code in case.unexplained.iter().flat_map(codes) {
+        *counts.entry_ref(code).or_default() += 1;
+    }
+    counts.retain(|_, urls| *urls >= MIN_URLS);
+    let commonest = |finding: &Finding| {
+        let shared = codes(finding).into_iter().filter_map(|code| Some((counts.get(code)?, code)));
+        shared.max().map(|(_, code)| code.to_owned())
+    };
+    case.explain(commonest, |code, family| {
+        Row::new(What::Spam { code: code.clone() }, Harm::Lost, code)
+            .filter(|_| family.len() >= MIN_URLS)
+    });
+}
+
+/// The words of letters and digits in the last segment of a URL that may be spam.
+fn codes(finding: &Finding) -> HashSet<&str> {
+    let may_be_spam = finding.loss().is_some_and(|loss| !loss.has_worked)
+        && finding.target.is_none()
+        && finding.cost.linked == 0;
+    let slug = finding.url.trim_end_matches('/').rsplit('/').next().filter(|_| may_be_spam);
+    let words = slug.into_iter().flat_map(|slug| slug.split(['-', '_', '.', '?', '&', '=']));
+    let is_code = |word: &&str| {
+        word.len() >= MIN_CODE
+            && word.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && word.bytes().any(|byte| byte.is_ascii_digit())
+            && word.bytes().any(|byte| byte.is_ascii_alphabetic())
+    };
+    words.filter(is_code).collect()
+}

@@ -1,0 +1,53 @@
+//! The visits in which a client loaded a page's files, as browsers do and scripts do not.
+//!
+//! A visit is one client on one day, so a long or a busy log proves nobody by chance.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::client::Client;
+use super::row::{Marks, Row};
+use super::writer::Staged;
+use crate::model::{Seconds, day};
+
+/// The clients of each day.
+#[derive(Debug, Clone, Default)]
+pub struct Visits(HashMap<i64, HashSet<Client>>);
+
+impl Visits {
+    pub fn add(&mut self, rows: &[Staged]) {
+        for same_day in rows.chunk_by(|a, b| a.row.day() == b.row.day()) {
+            let (clients, mut last) = (self.0.entry(same_day[0].row.day()).or_default(), None);
+            for Staged { row, .. } in same_day.iter().filter(|it| it.row.marks.has(Marks::LOADED)) {
+                // A page's files come one after the other.
+                if last.replace(row.client) != Some(row.client) {
+                    clients.insert(row.client);
+                }
+            }
+        }
+    }
+
+    /// Whether this request is part of one.
+    #[inline(always)]
+    pub fn has(&self, row: &Row) -> bool {
+        self.0.get(&row.day()).is_some_and(|clients| clients.contains(&row.client))
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.values().map(|clients| clients.len() as u64).sum()
+    }
+
+    pub fn merge(&mut self, other: Visits) {
+        for (day, mut more) in other.0 {
+            let clients = self.0.entry(day).or_default();
+            if more.len() > clients.len() {
+                std::mem::swap(clients, &mut more);
+            }
+            clients.extend(more);
+        }
+    }
+
+    /// Forgets the days before that of `time`.
+    pub fn keep_from(&mut self, time: Seconds) {
+        self.0.retain(|&own, _| own >= day(time));
+    }
+}
