@@ -11,14 +11,14 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
     code.filter(|path| !path.ends_with("tests.rs")).collect()
 }
 
-/// The same for the files of `evidence`, which all need one another's words.
-const EVIDENCE: &str = "enough known sitemap options period series names sizes history addresses sites posts \
+/// The same for the files of `judge::proof`, which all need one another's words.
+const PROOF: &str = "enough known sitemap options period series names sizes history addresses sites posts \
     scanners scope demand page pages catch_all standing live links destination form dead fate census \
     pictures shown crawled";
 
 #[test]
-fn no_file_of_evidence_imports_a_later_one() {
-    let place = |name: &str| EVIDENCE.split_whitespace().position(|known| known == name);
+fn no_file_of_proof_imports_a_later_one() {
+    let place = |name: &str| PROOF.split_whitespace().position(|known| known == name);
     for path in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/judge/proof")) {
         let name = path.file_stem().unwrap().to_str().unwrap();
         for rest in std::fs::read_to_string(&path).unwrap().split("super::").skip(1) {

@@ -128,13 +128,16 @@ fn what_broke_is_told_at_once_and_housekeeping_once_a_week() {
     let subjects =
         Vec::from_iter(mails.iter().map(|(day, mail)| (*day, mail.lines().next().unwrap())));
     assert_eq!(subjects.iter().map(|it| it.0).collect::<Vec<_>>(), [1, 4, 8], "{subjects:#?}");
-    assert_eq!(subjects[1].1, "Broken: The site answered 502 from 5 Sep 12:00 to 5 Sep 13:55 UTC");
+    assert_eq!(
+        subjects[1].1,
+        "Broken: The site answered 502 from 5 Sep 2026 12:00 to 5 Sep 2026 13:55 UTC"
+    );
     assert!(subjects[2].1.starts_with("Housekeeping"), "{subjects:#?}");
 }
 
 #[test]
 fn a_mail_has_a_limit_and_says_what_it_left_out() {
-    let page = |at: i64| format!("/{at}{}", "-long".repeat(400));
+    let page = |at: i64| format!("/s{}/{at}{}", at / 10, "-long".repeat(400));
     let visits = |day: i64| {
         (0..900).map(move |at| Hit {
             referrer: "https://www.google.com/".into(),
@@ -144,7 +147,7 @@ fn a_mail_has_a_limit_and_says_what_it_left_out() {
     let mails =
         mails(0..2, |day| visits(day).chain([Hit::new(day * DAY + 86_000, "/", 200)]).collect());
     assert!(mails.len() == 1 && mails[0].1.len() < 30_000, "{}", mails[0].1.len());
-    assert!(mails[0].1.contains("290 more things"), "{}", mails[0].1);
+    assert!(mails[0].1.contains("20 more things"), "{}", mails[0].1);
 }
 
 #[test]

@@ -7,9 +7,11 @@ use serde::Serialize;
 
 use super::requests::{self, Request};
 use crate::error::Result;
+use crate::judge::advice::{Finding, Trouble};
 use crate::judge::proof::destination::{destination, varies};
 use crate::judge::proof::history::{History, State};
 use crate::judge::proof::{Options, Scope};
+use crate::judge::symptoms::NoticeKind;
 use crate::judge::symptoms::{Broken, Findings, Missing, Variant, Verdict};
 use crate::model::{Answer, DAY, Time};
 use crate::normalize::{Address, Differences};
@@ -152,10 +154,12 @@ fn describe(page: &Page, findings: &Findings, scope: &Scope) -> Explanation {
         (_, Some(missing), _) => {
             format!("It was never seen live, and it matters: {}.", missing.evidence.join("; "))
         }
+        _ if let Some(failure) = failure(page, findings, scope) => failure,
         (_, _, Some(variant)) => format!("Keep {}: {}.", variant.preferred, variant.reason),
         _ if history.now == Answer::Gone => {
             "It was never seen live, and nothing shows that it matters.".to_owned()
         }
+        _ if history.now >= Answer::Forbidden => format!("It {}.", behaviour(history.now)),
         _ => format!("It {}. There is nothing to do.", behaviour(history.now)),
     };
     Explanation {
@@ -215,6 +219,22 @@ fn inferred(page: &Page, scope: &Scope) -> Vec<Count> {
         Some(vec![(to.url, history.hits(answer))])
     });
     counts(targets.flatten()).into_iter().map(|count| Count { inferred: true, ..count }).collect()
+}
+
+/// What the report says of a page that the server fails on, or refuses.
+fn failure(page: &Page, findings: &Findings, scope: &Scope) -> Option<String> {
+    let is_of_page = |finding: &Finding| {
+        matches!(finding.trouble, Trouble::Notice(NoticeKind::ServerError | NoticeKind::Forbidden))
+            && finding.site == site_name(page.site)
+            && scope.options.rules.key(&finding.url).0 == page.key
+    };
+    let began = findings.open().into_iter().find(is_of_page)?.began()?;
+    let last = page.cells().filter(|cell| cell.status >= 400).max_by_key(|cell| cell.last)?;
+    let status = last.status;
+    Some(format!(
+        "It has answered {status} since {}. The server's error log has the cause.",
+        began.short()
+    ))
 }
 
 fn behaviour(answer: Answer) -> &'static str {

@@ -105,6 +105,14 @@ impl Finding {
         self.loss().map_or(self.since.is_some(), |loss| loss.has_worked)
     }
 
+    /// Whether more than requests shows that it is a page: it worked, the server has code for it
+    /// that fails, or its new place is known.
+    pub fn is_real(&self) -> bool {
+        self.has_worked()
+            || matches!(self.trouble, Trouble::Notice(NoticeKind::ServerError) | Trouble::Tagged(_))
+            || self.loss().is_some() && self.target.is_some()
+    }
+
     /// Whether its URL is a pattern for robots.txt.
     pub fn is_line(&self) -> bool {
         self.is(Kind::Waste)
@@ -159,9 +167,13 @@ pub struct Cost {
 
 impl Cost {
     pub fn of(demand: &Demand, own: &OwnLinks, others: &OtherSites) -> Cost {
+        // Scanners claim to come from a search engine that has never heard of the URL, or from a
+        // bare host.
+        let landers = Some(&demand.landers).filter(|_| demand.crawled > 0);
+        let referred = Some(&others.witnesses).filter(|_| others.with_page > 0);
         Cost {
             demand: demand.clone(),
-            led: Witnesses::of_all([&own.witnesses, &others.witnesses, &demand.landers]),
+            led: Witnesses::of_all([Some(&own.witnesses), landers, referred].into_iter().flatten()),
             linked: own.hits,
             linked_from: own.pages.clone(),
             referred: others.hits,

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use super::finding::{Cost, Finding};
 use super::proof::enough::{MIN_WITNESSES, SEVERAL};
-use super::symptoms::SiteSize;
+use super::symptoms::{Confidence, SiteSize};
 use crate::model::{DAY, Seconds};
 
 /// A big site has a long tail of small faults, so it takes one visitor for so many of its visits...
@@ -28,9 +28,7 @@ const NUISANCE: u64 = 5;
 pub enum Harm {
     /// It matters whoever has met it.
     Certain,
-    /// A page is not served that worked, or whose new place is known.
-    Broken,
-    /// A page is not served, and may never have been one.
+    /// A page is not served.
     Lost,
     /// A page is served with something missing.
     Flawed,
@@ -41,30 +39,60 @@ pub enum Harm {
 }
 
 pub fn is_worth(harm: Harm, family: &[&Finding], site: &SiteSize) -> bool {
-    let current = family.iter().filter(|finding| finding.is_current);
-    if current.clone().next().is_none() {
-        return false;
-    }
-    let Cost { demand, led, .. } = Cost::sum(current.map(|finding| &finding.cost));
-    let (led, crawls) = (led.count(), demand.crawled);
-    let unled = demand.visitors.count().saturating_sub(led);
-    let visitors = led + unled / UNLED[usize::from(!site.has_proof)];
-    let enough = (site.visits / VISITS_A_VISITOR).clamp(*VISITORS.start(), *VISITORS.end());
-    let enough_crawls = MIN_CRAWLS.max(site.search_hits / CRAWL_PARTS);
-    let span = MIN_CRAWL_SPAN.min((site.period.1 - site.period.0) / 2);
-    let is_kept_by_crawlers = crawls >= enough_crawls && demand.last - demand.first >= span;
-    // A page that is not found may have no files to prove a visitor by.
-    let is_missed = demand.witnesses.count() >= MIN_WITNESSES
-        && (demand.browsers.count() + led >= enough || NUISANCE * crawls >= enough_crawls);
+    let current = Vec::from_iter(family.iter().copied().filter(|finding| finding.is_current));
+    let sum = |test: fn(&Finding) -> bool| {
+        Cost::sum(current.iter().filter(|it| test(it)).map(|finding| &finding.cost))
+    };
+    let (all, bar) = (sum(|_| true), Bar::of(site));
+    let (visitors, crawls) = (bar.visitors_in(&all), all.demand.crawled);
     match harm {
-        Harm::Certain => true,
-        Harm::Broken => is_missed,
-        Harm::Lost => visitors >= enough || is_kept_by_crawlers,
-        Harm::Flawed => led >= enough,
-        Harm::Copied => {
-            demand.witnesses.count() >= SEVERAL && demand.browsers.count() + crawls >= 2 * SEVERAL
+        Harm::Certain => !current.is_empty(),
+        Harm::Lost => {
+            family.iter().any(|it| it.loss().is_some_and(|loss| loss.is_listed))
+                || visitors >= bar.visitors
+                || crawls >= bar.crawls && all.demand.last - all.demand.first >= bar.crawl_span
+                || bar.is_met_by_real_pages(&sum(Finding::is_real))
+                || sum(has_surely_moved).demand.witnesses.count() >= MIN_WITNESSES
         }
-        Harm::Slowed => visitors >= NUISANCE * enough || crawls >= NUISANCE * enough_crawls,
+        Harm::Flawed => all.led.count() >= bar.visitors,
+        Harm::Copied => all.demand.witnesses.count() >= SEVERAL && bar.is_met_by_real_pages(&all),
+        Harm::Slowed => crawls > 0 && visitors >= NUISANCE * bar.visitors,
         Harm::Wasted => crawls >= MIN_CRAWLS.max(NUISANCE * site.search_hits / CRAWL_PARTS),
+    }
+}
+
+/// A changed slug is mended in a minute, so it is worth that on a site of any size.
+fn has_surely_moved(finding: &Finding) -> bool {
+    finding.since.is_some() && finding.confidence == Some(Confidence::High)
+}
+
+/// What it takes on one site.
+struct Bar {
+    visitors: u64,
+    crawls: u64,
+    crawl_span: Seconds,
+    unled: u64,
+}
+
+impl Bar {
+    fn of(site: &SiteSize) -> Bar {
+        Bar {
+            visitors: (site.visits / VISITS_A_VISITOR).clamp(*VISITORS.start(), *VISITORS.end()),
+            crawls: MIN_CRAWLS.max(site.search_hits / CRAWL_PARTS),
+            crawl_span: MIN_CRAWL_SPAN.min((site.period.1 - site.period.0) / 2),
+            unled: UNLED[usize::from(!site.has_proof)],
+        }
+    }
+
+    fn visitors_in(&self, cost: &Cost) -> u64 {
+        let led = cost.led.count();
+        led + cost.demand.visitors.count().saturating_sub(led) / self.unled
+    }
+
+    /// Nobody asks for a real page by guessing, so any browser counts, and fewer crawls do.
+    fn is_met_by_real_pages(&self, Cost { demand, .. }: &Cost) -> bool {
+        demand.witnesses.count() >= MIN_WITNESSES
+            && (demand.browsers.count() >= self.visitors
+                || NUISANCE * demand.crawled >= self.crawls)
     }
 }

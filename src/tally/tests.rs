@@ -66,7 +66,7 @@ fn naive(hits: &[Hit]) -> Counts {
             (cell.0 + 1, cell.1.min(time), cell.2.max(time), cell.3.min(size), cell.4.max(size));
         let link = counts.links.entry((form.into(), status, hit.referrer.clone())).or_default();
         link.0 += 1;
-        link.1.insert(Client::of(hit.client.as_bytes()));
+        link.1.insert(Client::of(hit.client.as_bytes()).address());
     }
     counts
 }

@@ -133,8 +133,16 @@ pub fn without_files(mut report: Value) -> Value {
 /// A report without the counts that a state of format 1 or 2 has only a sample for, and without the
 /// limits that say so.
 pub fn without_samples(mut report: Value) -> Value {
-    const SAMPLED: [&str; 5] =
-        ["clients", "own_link_hits", "linked_from", "linking_pages", "limits"];
+    const SAMPLED: [&str; 8] = [
+        "clients",
+        "visitors",
+        "crawled",
+        "other_site_hits",
+        "own_link_hits",
+        "linked_from",
+        "linking_pages",
+        "limits",
+    ];
     match &mut report {
         Value::Array(items) => items.iter_mut().for_each(|it| *it = without_samples(it.take())),
         Value::Object(fields) => {

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use hashbrown::HashSet;
 
 pub use super::causes::is_large_waste;
-pub use super::finding::{Cost, Finding, Kind};
+pub use super::finding::{Cost, Finding, Kind, Trouble};
 pub use super::fix::{Fix, Relaunch, What};
 pub use super::gate::disallow;
 pub use news::News;

@@ -33,7 +33,7 @@ pub fn find(case: &mut Case) {
         _ => None,
     };
     case.explain(fails, |&fails, _| match fails {
-        true => Row::new(What::FailsWithTags, Harm::Broken, ""),
+        true => Row::new(What::FailsWithTags, Harm::Lost, ""),
         false => Row::new(What::Tagged, Harm::Wasted, ""),
     });
     let twin = |it: &Finding| if let Trouble::Twin(kind) = it.trouble { Some(kind) } else { None };

@@ -2,10 +2,10 @@
 
 use hashbrown::HashSet;
 
-use super::{Case, Row, harm_of};
+use super::{Case, Row};
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
-use crate::judge::proof::enough::MIN_ALIKE;
+use crate::judge::proof::enough::{MIN_ALIKE, SEVERAL};
 use crate::judge::worth::{Harm, is_worth};
 use crate::model::day;
 use crate::normalize::parts::split_query;
@@ -24,10 +24,8 @@ pub fn by_shape(case: &mut Case) {
             |pages: &[String]| 2 * pages.iter().filter(|id| ids.contains(id)).count() > ids.len();
         match moves.iter().find(|it| it.site == site && covers_most(&it.pages)) {
             _ if family.len() < MIN_ALIKE => None,
-            Some(section) => {
-                Row::new(What::MovedSection(section.clone()), harm_of(family), &section.id)
-            }
-            None => Row::new(section(family), harm_of(family), shape),
+            Some(section) => Row::new(What::MovedSection(section.clone()), Harm::Lost, &section.id),
+            None => Row::new(section(family), Harm::Lost, shape),
         }
     };
     case.explain(|finding| finding.loss().and(shape(&finding.url)), describe);
@@ -62,11 +60,9 @@ pub fn shared_folder(family: &[&Finding]) -> String {
 /// The pages that visitors miss.
 pub fn one_by_one(case: &mut Case) {
     let is_missed = |finding: &&Finding| {
-        let has_people = finding.cost.led.count() > 0
-            || finding.cost.demand.browsers.count() >= finding.cost.demand.crawl_days.max(1);
-        finding.loss().is_some_and(|loss| {
-            has_people || loss.queries > 0 || loss.is_listed || finding.since.is_some()
-        }) && is_worth(harm_of(&[finding]), &[finding], &case.size)
+        let has_people = finding.cost.led.count() > 0 || finding.has_worked();
+        finding.loss().is_some_and(|loss| has_people || loss.queries > 0 || loss.is_listed)
+            && is_worth(Harm::Lost, &[finding], &case.size)
     };
     let missed: HashSet<String> =
         case.unexplained.iter().filter(is_missed).map(|finding| finding.id.clone()).collect();
@@ -82,9 +78,13 @@ pub fn one_by_one(case: &mut Case) {
     });
 }
 
-/// All the others that search crawlers come back to.
+/// All the others that search crawlers come back to, or that several visitors ask for.
 pub fn the_rest(case: &mut Case) {
-    let is_kept = |finding: &Finding| finding.is_current && finding.cost.demand.crawl_days > 1;
+    let is_kept = |finding: &Finding| {
+        finding.is_current
+            && (finding.cost.demand.crawl_days > 1
+                || finding.cost.demand.visitors.count() >= SEVERAL)
+    };
     let shared = |finding: &Finding| finding.loss().filter(|_| is_kept(finding)).map(drop);
     case.explain(shared, |(), _| Row::new(What::OldUrls, Harm::Lost, ""));
 }

@@ -1,6 +1,6 @@
 //! URLs that share one fault of the server, its redirects, the site's links or its sitemap.
 
-use super::{Case, Row, harm_of};
+use super::{Case, Row};
 use crate::judge::finding::{Finding, Trouble};
 use crate::judge::fix::What;
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, MIN_ERRORS};
@@ -25,7 +25,9 @@ fn is_fault(kind: NoticeKind, finding: &Finding) -> bool {
         NoticeKind::TemporaryRedirect => demand.is_known_to_search(),
         // One error after a success may be a hiccup.
         NoticeKind::ServerError => {
-            !finding.has_worked() || demand.hits >= MIN_ERRORS || demand.days > 1
+            demand.hits >= MIN_ERRORS
+                || demand.days > 1
+                || demand.crawled > 0 && !finding.has_worked()
         }
         _ => true,
     }
@@ -37,7 +39,7 @@ fn harm(kind: NoticeKind, family: &[&Finding]) -> Option<Harm> {
     match kind {
         // A browser goes round a loop twenty times, which no one line can fake.
         RedirectLoop | SecretServed => Some(Harm::Certain),
-        ServerError | Forbidden | RedirectTo404 => Some(harm_of(family)),
+        ServerError | Forbidden | RedirectTo404 => Some(Harm::Lost),
         // Firewalls refuse false crawlers, which ask for few real pages.
         CrawlerRefused => (family.len() >= MIN_ALIKE).then_some(Harm::Wasted),
         // A few pages may well have gone home on purpose.

@@ -11,6 +11,8 @@ use crate::normalize::parts::path_of;
 
 /// Bundlers put a hash of at least this many characters in a file's name.
 const MIN_BUILD_HASH: usize = 8;
+/// Tabs that were left open are closed within so many days.
+const MIN_BUILD_DAYS: u64 = 5;
 
 /// What is mended in one place.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +26,7 @@ pub fn find(case: &mut Case) {
     let is_missing = |finding: &Finding| {
         finding.trouble == Trouble::Notice(NoticeKind::MissingFile)
             && finding.cost.linked > 0
-            && !is_of_a_build(&finding.url)
+            && (!is_of_a_build(&finding.url) || finding.cost.demand.days >= MIN_BUILD_DAYS)
     };
     let is_relative = relative_paths(case.unexplained.iter().filter(|it| is_missing(it)));
     let mending = |finding: &Finding| match code_stem(&finding.url) {

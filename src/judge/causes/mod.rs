@@ -94,19 +94,6 @@ impl Case<'_> {
     }
 }
 
-/// A page that worked, or whose new place is known, is missed by fewer than a doubtful one.
-fn harm_of(family: &[&Finding]) -> Harm {
-    let is_real = |finding: &&Finding| {
-        finding.has_worked() || finding.target.is_some() && finding.cost.demand.is_proven()
-    };
-    let current = family.iter().copied().filter(|finding| finding.is_current);
-    match current.clone().filter(is_real).count() {
-        _ if family.iter().any(|it| it.loss().is_some_and(|loss| loss.is_listed)) => Harm::Certain,
-        real if 2 * real > current.count() => Harm::Broken,
-        _ => Harm::Lost,
-    }
-}
-
 /// The fixes of all sites, in no order.
 pub fn explain(all: &Findings, open: Vec<Finding>) -> Vec<Fix> {
     let mut by_site: BTreeMap<Option<String>, Vec<Finding>> = BTreeMap::new();

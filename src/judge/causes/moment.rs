@@ -42,7 +42,7 @@ pub fn find(case: &mut Case) {
             gap: gaps.iter().copied().find(|&(from, to)| last_ok <= from && to <= first_404),
         };
         let is_event = family.len() + relaunch.mended >= MIN_ALIKE;
-        Row::new(What::Relaunch(relaunch), Harm::Broken, &spikes[at].id).filter(|_| is_event)
+        Row::new(What::Relaunch(relaunch), Harm::Lost, &spikes[at].id).filter(|_| is_event)
     };
     case.explain(|finding| finding.loss().and(by_id.get(&finding.id).copied()), describe);
 }

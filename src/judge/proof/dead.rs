@@ -9,10 +9,11 @@ use super::live::LivePages;
 use super::page::{busiest, untagged};
 use super::scope::Scope;
 use super::series::{Series, series};
+use super::sites::Site;
 use super::sizes::steady_size;
 use crate::model::{Answer, DAY, HOUR, Seconds};
 use crate::normalize::Address;
-use crate::tally::{Cell, Page};
+use crate::tally::{Cell, Form, Page};
 
 const MAX_SPELLINGS: usize = 16;
 
@@ -56,6 +57,8 @@ pub struct Dead {
     pub other_sites: OtherSites,
     /// The target on this site that it now redirects to.
     pub location: Option<Destination>,
+    /// Its URL redirects if it is spelt another way.
+    pub has_redirecting_form: bool,
     /// When it last redirected, if it did so until it began to answer 404.
     pub redirected_until: Option<Seconds>,
 }
@@ -87,19 +90,14 @@ impl Dead {
         let served = || page.cells().filter(|cell| cell.answer() == Answer::Live);
         let hits = |cell: &Cell| (cell.first, cell.hits);
         let form = busiest(page, if live.is_some() { Answer::Live } else { Answer::Gone });
-        let location = destination(&[form], Answer::Moved, site, scope)
-            .filter(|_| history.now == Answer::Moved);
-        // A log with no host may not show the site's own, but a moved page seldom leaves it.
-        let own_target = |url: &str| {
-            let unknown = (!site.has_host && site.aliases.is_empty())
-                .then(|| Address::parse(url.as_bytes()).target);
-            site.own_target(url, scope.options).or(unknown)
-        };
         // A probe that is sent on to https has a 301 or two before its 404.
         let lost_redirect = history.span(Answer::Moved).filter(|moved| {
             moved.last < died && moved.hits.min(history.hits(Answer::Gone)) >= SEVERAL
         });
         let had = Witnesses::of(served().flat_map(|cell| cell.requests.iter()), site, scope);
+        // A home page that chooses a language does so with a 302.
+        let is_sent_on =
+            history.now == Answer::Moved || page.key == "/" && history.now.is_redirect();
         Dead {
             site: index,
             key: page.key.to_owned(),
@@ -120,9 +118,8 @@ impl Dead {
             queries: 0,
             other_sites: OtherSites::of(&page.forms, Answer::Gone, site, scope),
             referrers: Referrers::of(&page.forms, (Answer::Gone, died), site, pages, scope),
-            location: location.and_then(|to| {
-                Some(Destination { url: untagged(&own_target(&to.url)?, scope), ..to })
-            }),
+            location: is_sent_on.then(|| redirect_of(&[form], history.now, site, scope)).flatten(),
+            has_redirecting_form: false,
             redirected_until: lost_redirect.map(|moved| moved.last),
         }
     }
@@ -134,6 +131,21 @@ impl Dead {
             Past::Moved | Past::NeverLive => None,
         }
     }
+}
+
+/// The target on this site to which these forms redirect in this way.
+pub fn redirect_of(
+    forms: &[&Form],
+    answer: Answer,
+    site: &Site,
+    scope: &Scope,
+) -> Option<Destination> {
+    let to = destination(forms, answer, site, scope)?;
+    // A log with no host may not show the site's own, but a moved page seldom leaves it.
+    let unknown = (!site.has_host && site.aliases.is_empty())
+        .then(|| Address::parse(to.url.as_bytes()).target);
+    let target = site.own_target(&to.url, scope.options).or(unknown)?;
+    Some(Destination { url: untagged(&target, scope), ..to })
 }
 
 fn spellings(page: &Page, scope: &Scope) -> Vec<String> {

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use super::enough::SEVERAL;
 use super::scope::Scope;
 use super::sites::Site;
-use crate::agent::Crawler;
+use crate::agent::{Crawler, Purpose};
 use crate::model::{Answer, Seconds};
-use crate::tally::{Cell, Client, Marks, Row};
+use crate::tally::{Cell, Client, Marks, Row, TextId};
 
 /// Where clients cannot be told apart, this many hits count as one, as does each day.
 const HITS_A_CLIENT: u64 = 2;
@@ -96,10 +96,22 @@ fn witness(row: &Row, site: &Site, scope: &Scope) -> Option<Client> {
     // In a log with no host, a link that seems to be the site's own may be another site's.
     let may_be_outside = || row.answer() != Answer::Live && !site.has_host;
     match row.client.address() {
+        _ if is_false_crawler(row) => None,
         client if client == Client::NONE || site.addresses.is_proxy(client) => Some(Client::NONE),
         _ if is_script(row, site, scope) && !may_be_outside() => None,
         client => (!scope.scanners.has(row)).then_some(client),
     }
+}
+
+/// Scanners borrow a search crawler's name. A true one gives no referrer when it asks for a page.
+#[inline(always)]
+fn is_false_crawler(row: &Row) -> bool {
+    row.crawler != Crawler::NONE
+        && row.referrer != TextId::NONE
+        && row.answer() == Answer::Gone
+        && !row.form.is_file()
+        && !row.crawler.is_verified()
+        && row.crawler.purpose() == Some(Purpose::Search)
 }
 
 /// Whether its client passes for a browser, and has loaded no page's files that day.

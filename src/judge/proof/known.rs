@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use serde::Deserialize;
 
 use crate::error::{About, Result, fail};
-use crate::normalize::parts::{has_id, is_id, path_of, split_query};
+use crate::normalize::parts::{is_id, path_of, split_query};
 
 /// The table `[known-paths]` of a config. Its lists add to the built-in ones.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -89,13 +89,6 @@ impl Known {
 pub fn is_page_id(word: &str) -> bool {
     const MIN_ID: usize = 3;
     word.len() >= MIN_ID && is_id(word.as_bytes()) && !crate::slug::is_year(word)
-}
-
-/// `/api/todos/17`: records are deleted all the time.
-pub fn is_record(path: &str) -> bool {
-    // A number right after `/api/` is a version, and one further in may be.
-    let rest = path.strip_prefix("/api/").and_then(|rest| rest.split_once('/'));
-    rest.and_then(|(_, rest)| rest.rsplit('/').next()).is_some_and(|last| has_id(last.as_bytes()))
 }
 
 #[derive(Debug, Default)]

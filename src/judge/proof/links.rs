@@ -18,8 +18,6 @@ use crate::tally::{Form, Link, LinkKind, Row, Subject, is_search_engine};
 pub struct Referrers {
     /// A hash of each, sorted.
     all: Vec<u64>,
-    /// One is not the home page, which scanners like to claim.
-    pub has_deep: bool,
     pub hits: u64,
     pub live: OwnLinks,
 }
@@ -63,7 +61,6 @@ impl Referrers {
                 }
                 own.all.push(hash(&url));
                 own.hits += hits;
-                own.has_deep |= url != "/";
                 let is_live = path_of(&url).ends_with(".css")
                     || live.has(scope.tally.page_id(Subject::Form, &site.name, &key));
                 if is_live && link.last >= site.lately {
@@ -91,7 +88,6 @@ impl Referrers {
             deep: Witnesses::of_all(parts.map(|it| &it.deep)),
         };
         self.all = distinct([&self.all[..], &other.all].concat());
-        self.has_deep |= other.has_deep;
         self.hits += other.hits;
     }
 

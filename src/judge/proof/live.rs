@@ -8,12 +8,12 @@ use rayon::prelude::*;
 
 use super::enough::MIN_ERRORS;
 use super::history::Span;
-use super::known::is_record;
 use super::page::{busiest, has, is_garbled, untagged};
 use super::pages::selector;
 use super::scope::Scope;
 use super::sizes::steady;
 use super::standing::Standing;
+use super::standing::is_api_path;
 use crate::error::{Result, fail};
 use crate::model::Answer;
 use crate::normalize::parts::path_of;
@@ -217,14 +217,14 @@ fn is_plainly_live(outline: &Outline, scope: &Scope) -> bool {
         && !summary.answers.has(changes)
         && forms.len() < MAX_FORMS
         && forms.iter().all(stands_as_it_is)
-        && !(summary.is_crawled && is_record(path_of(key)))
+        && !(summary.is_crawled && is_api_path(key))
 }
 
 fn add_plain(outline: &Outline, live: &mut LiveWriter, scope: &Scope) -> Result<()> {
     let Outline { key, forms, summary, .. } = *outline;
     let is_judged = Standing::by_name(key, forms.iter().map(|form| form.url), scope).is_none()
         && !scope.options.known.is_back_end(key)
-        && !is_record(path_of(key));
+        && !is_api_path(key);
     let Some(site) = scope.sites.index(outline.site).filter(|_| is_judged) else { return Ok(()) };
     let score = |form: &&FormSummary| {
         (form.summary.live_hits > 0 && !is_garbled(form.url), form.summary.live_hits)

@@ -1,12 +1,10 @@
 //! Whether a page is judged at all, and what it has done.
 
 use super::history::{Break, History};
-use super::known::is_record;
 use super::page::served_cells;
 use super::scope::Scope;
 use super::sites::Site;
 use crate::model::Answer;
-use crate::normalize::parts::path_of;
 use crate::tally::Page;
 
 #[derive(Debug, Clone, Copy)]
@@ -29,8 +27,7 @@ impl Standing {
         let served = served_cells(page, site, scope);
         let served = served.iter().copied().flatten();
         let history = History::of(served.clone());
-        let is_back_end =
-            || scope.options.known.is_back_end(page.key) || is_uncrawled_record(page, scope);
+        let is_back_end = || scope.options.known.is_back_end(page.key) || is_of_an_api(page, scope);
         match history.span(Answer::Live).is_some() && is_back_end() {
             true => Standing::Excused,
             false => Standing::Page(history, history.last_break(served)),
@@ -54,7 +51,13 @@ impl Standing {
     }
 }
 
-/// An API's record is a page only if a search crawler takes it for one.
-pub fn is_uncrawled_record(page: &Page, scope: &Scope) -> bool {
-    is_record(path_of(page.key)) && scope.sites.search_hits(page.cells()) == 0
+/// An API answers programs, which ask for deleted records and retry errors all the time. Its URL is
+/// a page only if a search crawler takes it for one.
+pub fn is_of_an_api(page: &Page, scope: &Scope) -> bool {
+    is_api_path(page.key) && scope.sites.search_hits(page.cells()) == 0
+}
+
+/// Its documentation is for people.
+pub fn is_api_path(key: &str) -> bool {
+    key.strip_prefix("/api/").is_some_and(|rest| !rest.starts_with("doc"))
 }

@@ -96,6 +96,7 @@ pub fn summary(fix: &Fix) -> String {
                 TwinKind::Ending => "also served with another ending",
                 TwinKind::Prefix => "also served with or without a prefix",
                 TwinKind::Slug => "served under two slugs with one id",
+                TwinKind::Id => "also served by an id in place of the slug",
                 TwinKind::Folder => "also served in another folder",
                 TwinKind::Stub => "now a stub that sends visitors on",
             };

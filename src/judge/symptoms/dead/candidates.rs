@@ -1,18 +1,16 @@
 //! The pages that are not live, and that may matter.
 
-use std::borrow::Cow;
-
 use hashbrown::HashSet;
 
 use super::queries::Queries;
 use crate::agent::Crawler;
 use crate::judge::proof::Scope;
-use crate::judge::proof::dead::{Dead, Past};
+use crate::judge::proof::dead::{Dead, Past, redirect_of};
 use crate::judge::proof::demand::loads_nothing;
 use crate::judge::proof::enough::MIN_WITNESSES;
 use crate::judge::proof::history::History;
-use crate::judge::proof::page::{gone, has};
-use crate::judge::proof::standing::{Standing, is_uncrawled_record};
+use crate::judge::proof::page::{busiest, gone, has};
+use crate::judge::proof::standing::{Standing, is_of_an_api};
 use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::judge::symptoms::room::Shortened;
 use crate::model::Answer;
@@ -30,6 +28,7 @@ pub struct Candidates {
 impl Gather for Candidates {
     fn wants(outline: &Outline, _: &Scope) -> bool {
         outline.summary.has(Answer::Gone)
+            || outline.key == "/"
             || outline.summary.has(Answer::Moved) && outline.summary.has(Answer::Live)
     }
 
@@ -40,7 +39,9 @@ impl Gather for Candidates {
             self.dead.add(dead(Past::Broke(broke)), scope.options.memory);
         } else if history.span(Answer::Live).is_none() {
             self.add_never_live(detail, scope);
-        } else if history.answer() == Answer::Moved {
+        } else if history.answer() == Answer::Moved
+            || detail.page.key == "/" && history.now.is_redirect()
+        {
             self.moved.add(dead(Past::Moved), scope.options.memory);
         }
     }
@@ -63,35 +64,52 @@ impl Candidates {
             scope.sites.is_search(cell.crawler) || cell.requests.iter().any(is_visit)
         };
         let is_probe = || {
-            page.forms.iter().all(|form| form.links.is_empty()) && !page.cells().any(may_be_wanted)
+            page.forms.iter().all(|form| form.links.is_empty() && !has(form, Answer::Moved))
+                && !page.cells().any(may_be_wanted)
                 || known.is_no_page(page.key)
-                || is_uncrawled_record(page, scope)
+                || is_of_an_api(page, scope)
         };
         if hits == 0 || !is_listed && is_probe() {
             return;
         }
-        let page = &*without_redirected_paths(page);
+        let (redirecting, rest) = split_off_redirects(page);
+        let page = rest.as_ref().unwrap_or(page);
         let history = History::of(page.cells());
         if history.now != Answer::Gone {
             return;
         }
-        let dead = Dead::new(page, site, &history, Past::NeverLive, live, scope);
+        let mut dead = Dead::new(page, site, &history, Past::NeverLive, live, scope);
+        if rest.is_some() {
+            // Its visitors belong where those of its other forms are sent.
+            dead.location = redirect_of(&redirecting, Answer::Moved, &scope.sites.all[site], scope);
+            dead.has_redirecting_form = true;
+            dead.path = busiest(page, Answer::Gone).url.to_owned();
+        }
         let is_referred = dead.other_sites.witnesses.count() >= MIN_WITNESSES;
-        if dead.demand.is_proven() || is_referred || is_listed {
+        let is_misspelt = dead.has_redirecting_form && dead.demand.hits > 0;
+        if dead.demand.is_proven() || is_misspelt || is_referred || is_listed {
             self.queries.add(site, page.key);
             self.dead.add([dead], scope.options.memory);
         }
     }
 }
 
-/// That `/welcome` redirects does not help those who ask for `/Welcome`.
-fn without_redirected_paths<'p, 'a>(page: &'p Page<'a>) -> Cow<'p, Page<'a>> {
+/// That `/welcome` redirects does not help those who ask for `/Welcome`, or come with tags. Returns
+/// the forms that redirect, and the rest of the page if that is not found all the same.
+fn split_off_redirects<'p, 'a>(page: &'p Page<'a>) -> (Vec<&'p Form<'a>>, Option<Page<'a>>) {
     let redirects = |form: &&Form| History::of(form.cells.iter()).now.is_redirect();
-    let paths: HashSet<&str> =
-        page.forms.iter().filter(redirects).map(|it| path_of(it.url)).collect();
-    let rest = page.forms.iter().filter(|form| !paths.contains(path_of(form.url)));
-    match !paths.is_empty() && rest.clone().any(|form| has(form, Answer::Gone)) {
-        true => Cow::Owned(Page { forms: rest.cloned().collect(), ..*page }),
-        false => Cow::Borrowed(page),
-    }
+    let (redirecting, others): (Vec<_>, Vec<_>) = page.forms.iter().partition(redirects);
+    let cells = redirecting.iter().flat_map(|form| &form.cells);
+    let since = cells.filter(|cell| cell.answer().is_redirect()).map(|cell| cell.first).min();
+    let paths: HashSet<&str> = redirecting.iter().map(|form| path_of(form.url)).collect();
+    let is_left_out = |form: &&Form| {
+        let last_404 = gone(form.cells.iter()).map(|(time, _)| time).max();
+        let is_on_same_origin =
+            redirecting.iter().any(|it| (it.host, it.https) == (form.host, form.https));
+        last_404.is_some()
+            && (!paths.contains(path_of(form.url)) || is_on_same_origin && last_404 > since)
+    };
+    let forms = Vec::from_iter(others.into_iter().filter(is_left_out).cloned());
+    let rest = (since.is_some() && !forms.is_empty()).then(|| Page { forms, ..*page });
+    (redirecting, rest)
 }

@@ -60,7 +60,11 @@ pub fn judge(
             other_sites: dead.other_sites.clone(),
             queries: dead.queries,
             is_retired: dead.is_retired,
-            has_worked: dead.had_clients >= MIN_WITNESSES || dead.redirected_until.is_some(),
+            has_worked: dead.had_clients >= MIN_WITNESSES
+                || dead.redirected_until.is_some()
+                || dead.has_redirecting_form,
+            is_optional: scope.options.known.is_conventional(&dead.key)
+                && !dead.key.ends_with(".xml"),
             is_listed: !site.listed(&dead.key, scope.options).is_empty(),
             own_links: dead.referrers.live.clone(),
             successor,

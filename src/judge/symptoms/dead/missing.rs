@@ -12,7 +12,11 @@ pub fn judge(dead: &Dead, page: DeadPage, scope: &Scope) -> Option<Missing> {
     let (known, demand, links) = (scope.options.known, &dead.demand, &page.own_links);
     let is_recrawled = demand.is_recrawled() || dead.queries > 0 && demand.crawled > 0;
     let is_doubtful = known.is_guess(&page.key) || known.is_conventional(&page.key);
+    let others = &dead.other_sites;
     let is_borne_out = links.deep.count() >= SEVERAL
+        || others.with_page > 0
+            && others.witnesses.count() >= SEVERAL
+            && !known.is_probe(&page.key)
         || is_recrawled && !known.is_probe(&page.key) && !known.is_conventional(&page.key);
     if is_doubtful && !is_borne_out && !page.is_listed {
         return None;
@@ -28,6 +32,7 @@ pub fn judge(dead: &Dead, page: DeadPage, scope: &Scope) -> Option<Missing> {
         (visitors >= SEVERAL && scope.sites.all[dead.site].shows_browsers)
             .then(|| format!("{} asked for it", count(visitors, "visitor"))),
         dead.redirected_until.map(|time| format!("it redirected until {}", Time(time).short())),
+        dead.has_redirecting_form.then(|| "another spelling of it redirects".to_owned()),
         page.is_listed.then(|| "listed in the sitemap".to_owned()),
         is_recrawled
             .then(|| format!("search crawlers asked on {}", count(demand.crawl_days, "day"))),

@@ -67,6 +67,8 @@ pub struct DeadPage {
     pub is_retired: bool,
     /// Several clients got it before it broke, or it used to redirect.
     pub has_worked: bool,
+    /// A site may do without it, as without `robots.txt`.
+    pub is_optional: bool,
     /// The sitemap has it.
     pub is_listed: bool,
     pub successor: Option<Successor>,
@@ -95,7 +97,7 @@ pub struct Successor {
 impl DeadPage {
     /// Whether its going is no fault of the site.
     pub fn is_meant_to_go(&self) -> bool {
-        self.is_retired || self.is_past_end_of_list()
+        self.is_retired || self.is_optional || self.is_past_end_of_list()
     }
 
     /// Lists grow and shrink, so crawlers miss their last pages. A rule would hide one that is back.

@@ -6,6 +6,7 @@ use crate::judge::proof::history::History;
 use crate::judge::proof::links::Referrers;
 use crate::judge::proof::live::LivePages;
 use crate::judge::proof::page::{busiest, untagged};
+use crate::judge::proof::standing::is_of_an_api;
 use crate::model::{Answer, Seconds, Time};
 use crate::tally::{Cell, Page};
 
@@ -19,7 +20,8 @@ pub fn faults(page: &Page, site: usize, live: &LivePages, scope: &Scope) -> Vec<
     }
     let (history, known) = (History::of(page.cells()), scope.options.known);
     let was_live = history.span(Answer::Live).is_some();
-    if known.is_no_page(page.key)
+    if is_of_an_api(page, scope)
+        || known.is_no_page(page.key)
         || known.is_probe(page.key)
         || !was_live && known.is_guess(page.key)
     {

@@ -12,11 +12,18 @@ use crate::tally::Subject;
 /// What Windows-1252 has for the bytes from 0x80 on. Latin-1 has their own numbers.
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
 
-pub fn guess(old: &Old, live: &LivePages, scope: &Scope) -> Option<Guess> {
+/// `home` is the folder to which the home page now redirects, if it does.
+pub fn guess(old: &Old, home: Option<&str>, live: &LivePages, scope: &Scope) -> Option<Guess> {
     let ways = [
         (without_amp(old.path), "it was the AMP version of that page"),
         (read_as_utf8(old.path), "the same URL, with its UTF-8 read as Latin-1"),
         (encoded_once(old.path), "the same URL, encoded twice"),
+        (without_umlauts(old.path), "the same URL, with its umlauts spelt out"),
+        (
+            home.filter(|_| old.was_page)
+                .map(|home| home.trim_end_matches('/').to_owned() + old.path),
+            "the same URL, in the folder that the home page now redirects to",
+        ),
     ];
     ways.into_iter().find_map(|(path, how)| {
         let path = path?;
@@ -44,4 +51,11 @@ fn read_as_utf8(path: &str) -> Option<String> {
 fn encoded_once(path: &str) -> Option<String> {
     let once = path.contains("%25").then(|| percent_decode_str(path).decode_utf8().ok())??;
     Some(escapes::encode(&once))
+}
+
+fn without_umlauts(path: &str) -> Option<String> {
+    let text = (path.contains('%') || !path.is_ascii()).then(|| escapes::readable(path))?;
+    let spellings = [('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('ß', "ss")];
+    let spelt = spellings.iter().fold(text.clone(), |text, (from, to)| text.replace(*from, to));
+    (spelt != text).then(|| escapes::encode(&spelt))
 }

@@ -75,8 +75,13 @@ pub fn find(
     let supports = supports(&pairs, &chances(&pairs, |_| 0.0, &search), &search);
     let chances = chances(&pairs, |at| supports[at].score, &search);
     let guesses = choose(&pairs, &supports, &chances, &search);
+    let homes = olds.iter().filter(|old| old.key == "/");
+    let homes: HashMap<usize, &str> =
+        homes.filter_map(|old| Some((old.site, &*old.settled.as_ref()?.path))).collect();
     let guesses = olds.iter().zip(guesses).map(|(old, guess)| {
-        let mended = || mended::guess(old, live, scope).filter(|_| !old.is_back);
+        let mended = || {
+            mended::guess(old, homes.get(&old.site).copied(), live, scope).filter(|_| !old.is_back)
+        };
         old.settled.clone().or_else(mended).or(guess)
     });
     Ok(chains::follow(olds, &names, guesses.collect(), |old| search.shortlist.telling_size(old)))

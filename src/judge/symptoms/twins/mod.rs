@@ -1,6 +1,7 @@
 //! One content under two keys, which the normalizer cannot know to be one page.
 
 mod alike;
+mod folders;
 mod stubs;
 
 use std::cmp::Reverse;
@@ -28,6 +29,8 @@ pub enum TwinKind {
     Prefix,
     /// One id under two slugs.
     Slug,
+    /// One page by its id, and by its slug.
+    Id,
     /// One slug in two folders.
     Folder,
     /// It has shrunk to a few lines that send its visitors on.
@@ -73,7 +76,9 @@ pub fn find<'a>(
         sides: [(stub.key.clone(), stub.path.clone()), (new.key, new.path)],
     }));
     let mut ways: BTreeMap<_, Vec<alike::Pair>> = BTreeMap::new();
-    for pair in alike::pairs(live, scope)?.into_iter().chain(stubs) {
+    let mut seen = hashbrown::HashSet::new();
+    let pairs = folders::pairs(live, scope)?.into_iter().chain(alike::pairs(live, scope)?);
+    for pair in pairs.chain(stubs).filter(|pair| seen.insert((pair.site, pair.sides.clone()))) {
         ways.entry((pair.site, pair.kind, pair.way.clone())).or_default().push(pair);
     }
     let name = |site: usize| &*scope.sites.all[site].name;
@@ -111,7 +116,7 @@ pub fn find<'a>(
                 )
             })
         };
-        let is_fixed = matches!(pairs[0].kind, TwinKind::Slug | TwinKind::Stub);
+        let is_fixed = matches!(pairs[0].kind, TwinKind::Slug | TwinKind::Id | TwinKind::Stub);
         // A product that several collections show belongs to none of them.
         let is_shared = pairs.iter().any(|pair| long_sides[&(pair.site, &pair.sides[1].0)] > 1);
         let keep = usize::from(is_fixed || is_shared || favour(1) >= favour(0));
@@ -126,7 +131,9 @@ pub fn find<'a>(
                 keep: pair.sides[keep].1.clone(),
                 alike: pairs.len(),
                 is_current: demand.is_current(site),
-                takes_posts: scope.posts.is_in_use(site, url, Seconds::MIN, demand.hits),
+                // A login's form posts to its own URL, even if nobody has logged in.
+                takes_posts: scope.options.known.is_login(key)
+                    || scope.posts.is_in_use(site, url, Seconds::MIN, demand.hits),
                 keep_clients: of(pair, keep).demand.witnesses.count(),
                 demand,
             }

@@ -11,6 +11,8 @@ use crate::normalize::parts::path_of;
 
 /// Filters are looked for in paths with so many slashes. With fewer, a path has one at most.
 const DEPTHS: std::ops::RangeInclusive<usize> = 3..=8;
+/// How a path starts where ASP.NET keeps a session without cookies.
+const SESSION: &str = "/(S(";
 
 fn depth(path: &str) -> usize {
     path.bytes().filter(|&byte| byte == b'/').count()
@@ -21,10 +23,17 @@ fn segments(path: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 pub fn may_belong(url: &str) -> bool {
-    depth(url) >= *DEPTHS.start() || segments(url).next_back().is_some_and(is_date)
+    url.starts_with(SESSION)
+        || depth(url) >= *DEPTHS.start()
+        || segments(url).next_back().is_some_and(is_date)
 }
 
 pub fn take(pool: &mut Pool) {
+    let with_session = pool.urls().filter(|(_, url)| url.starts_with(SESSION)).map(|(at, _)| at);
+    let with_session = Vec::from_iter(with_session);
+    if !with_session.is_empty() {
+        pool.take(&with_session, [pool.family(NoticeKind::SessionParameters, SESSION.into())]);
+    }
     repeated(pool);
     calendars(pool);
     filters(pool);

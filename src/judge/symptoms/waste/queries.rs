@@ -18,12 +18,19 @@ pub fn may_belong(url: &str) -> bool {
 }
 
 fn pairs(url: &str) -> impl Iterator<Item = &str> {
-    let pairs = split_query(url).1.into_iter().flat_map(|query| query.split('&'));
+    let pairs = split_query(url).1.into_iter().flat_map(|query| query.split(['&', ';']));
     pairs.filter(|pair| !pair.is_empty())
 }
 
 fn value<'a>(url: &'a str, name: &str) -> Option<&'a str> {
     pairs(url).find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+}
+
+/// What most of these URLs have between their parameters. Perl's scripts write `;`.
+fn joint(group: &[usize], pool: &Pool) -> char {
+    let queries = group.iter().filter_map(|&at| split_query(&pool.members[at].url).1);
+    let with = |joint: char| queries.clone().filter(|query| query.contains(joint)).count();
+    if with(';') > with('&') { ';' } else { '&' }
 }
 
 /// One script often serves a whole site, and its query says which page.
@@ -94,7 +101,8 @@ fn combinations(path: &str, group: &[usize], pool: &mut Pool) {
     };
     // Finding the pagers is slow, and three parameters are a combination with or without one.
     if are_many(&|url| pairs(url).nth(2).is_some()) || are_many_unpaged() {
-        let family = pool.family(NoticeKind::FilterCombinations, format!("{path}?*&"));
+        let family =
+            pool.family(NoticeKind::FilterCombinations, format!("{path}?*{}", joint(group, pool)));
         let may_name_pages = is_script(path) || choices.values().any(|&it| it > MAX_CHOICES);
         let may_be_content = may_name_pages && !pool.is_shunned(group);
         let is_no_filter =
@@ -168,6 +176,8 @@ fn families(
     // A search or a calendar belongs to its page. Elsewhere its parameter may mean anything.
     let is_local = paths.len() < MIN_ALIKE || kind == NoticeKind::InternalSearch;
     let starts = if is_local { &paths[..paths.len().min(MIN_ALIKE)] } else { &["/*"] };
-    let patterns = starts.iter().flat_map(|at| ["?", "?*&"].map(|it| format!("{at}{it}{name}=")));
+    let leads = ["?".to_owned(), format!("?*{}", joint(group, pool))];
+    let patterns =
+        starts.iter().flat_map(|at| leads.iter().map(move |it| format!("{at}{it}{name}=")));
     patterns.map(|pattern| Family { may_be_content, ..pool.family(kind, pattern) }).collect()
 }
