@@ -7,7 +7,7 @@ use crate::judge::proof::enough::{MIN_ALIKE, MIN_WITNESSES};
 use crate::judge::proof::known::is_page_id;
 use crate::judge::symptoms::{
     Confidence, DeadPage, Form, Guess, Item, Notice, NoticeKind, Said, Successor, Twin, TwinKind,
-    Variant,
+    Variant, Verdict,
 };
 use crate::rules::Hold;
 use crate::site::rule_matches;
@@ -41,6 +41,11 @@ impl Hold {
                 (form.has_other_size, Hold::OtherSize),
                 (form.is_listed_apart, Hold::LinkedApart),
                 (form.demand.witnesses.count() < MIN_WITNESSES, Hold::FewClients),
+                // The page may have gone with it, and nobody has asked for it since.
+                (
+                    form.verdict == Verdict::Dead && kept.last < form.demand.first,
+                    Hold::TargetLittleUsed,
+                ),
                 // Crawlers fetch whatever answers, so they do not show that it is a page.
                 (
                     kept.witnesses.count() < MIN_WITNESSES || kept.browsers.count() == 0,

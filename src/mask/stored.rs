@@ -5,8 +5,9 @@
 use std::sync::LazyLock;
 
 use aho_corasick::packed::Searcher;
-use memchr::memmem;
+use memchr::memchr;
 use percent_encoding::percent_decode_str;
+use smallvec::SmallVec;
 
 use super::codes::{KEY_STARTS, is_known_key, is_secret, may_name_a_secret, names_a_secret};
 use crate::normalize::escapes::to_text;
@@ -23,18 +24,14 @@ const MIN_CODE: usize = 16;
 /// URLs inside URLs are searched to this depth.
 const MAX_DEPTH: usize = 4;
 
-/// Every URL with a secret has one of these, in lower case, upper case or with a capital.
-const HINTS: &str = "token secret pass sig= sig%3 signa key= key%3 key%2 credential jwt pw= pw%3 pw%2 pwd otp auth session \
-    nonce email hash hmac reset ticket code= verif confirm activat invit unsubscr recover webhook";
+/// Every URL with a secret has an `@` or one of these, in some letter case.
+const HINTS: &str = "token secret pass sig= sig%3 signa key= key%3 key%2 credential jwt pw= pw%3 \
+    pw%2 pwd otp auth session nonce email hash hmac reset ticket code= verif confirm activat invit \
+    unsubscr recover webhook %40";
 
 /// It spares nearly all URLs a closer look. `None` on a CPU without vector instructions.
-static FINDERS: LazyLock<Option<Vec<Searcher>>> = LazyLock::new(|| {
-    /// One searcher is fast with up to so many patterns.
-    const MAX_PATTERNS: usize = 64;
-    let spellings =
-        |hint: &str| [hint.to_owned(), hint.to_uppercase(), hint[..1].to_uppercase() + &hint[1..]];
-    let hints = HINTS.split(' ').flat_map(spellings).chain(KEY_STARTS.map(String::from));
-    Vec::from_iter(hints).chunks(MAX_PATTERNS).map(Searcher::new).collect()
+static FINDER: LazyLock<Option<Searcher>> = LazyLock::new(|| {
+    Searcher::new(HINTS.split(' ').chain(KEY_STARTS).map(str::to_ascii_lowercase))
 });
 
 /// Whether a value of this URL was masked, so that it is no longer one that anybody asked for.
@@ -44,17 +41,12 @@ pub fn is_masked(url: &str) -> bool {
 
 #[inline]
 fn has_hint(text: &[u8]) -> bool {
-    let is_found = |finders: &Vec<Searcher>| finders.iter().any(|it| it.find(text).is_some());
-    // A user's name and password stand between a URL's slashes and an `@`.
-    let is_after_slashes = |at: usize| {
-        let before = &text[..at];
-        (text[at] == b'@' || text[at..].starts_with(b"%40"))
-            && [&b"//"[..], b"%2F%2F", b"%2f%2f"]
-                .iter()
-                .any(|it| memmem::find(before, it).is_some())
-    };
-    FINDERS.as_ref().is_none_or(is_found)
-        || memchr::memchr2_iter(b'@', b'%', text).any(is_after_slashes)
+    /// The finder is slow on a shorter text.
+    const MIN_LENGTH: usize = 64;
+    let mut lower = SmallVec::<[u8; 512]>::from_slice(text);
+    lower.make_ascii_lowercase();
+    lower.resize(text.len().max(MIN_LENGTH), 0);
+    memchr(b'@', text).is_some() || FINDER.as_ref().is_none_or(|it| it.find(&lower).is_some())
 }
 
 /// `None` if it has no secret.
@@ -121,6 +113,7 @@ fn a_secret_goes_and_what_selects_a_page_stays() {
     let stored = |url: &str| without_secrets(url.as_bytes()).map(String::from_utf8);
     for (url, expected) in [
         ("/a?user[Password]=x&b=1&pw=y", "/a?user[Password]=*&b=1&pw=*"),
+        ("/a?pAsSwOrD=x", "/a?pAsSwOrD=*"),
         ("/a?x=1;accessToken=abc", "/a?x=1;accessToken=*"),
         ("https://bob:hunter2@example.com/a", "https://example.com/a"),
         ("/in?next=%2Fr%3Ftoken%3Dabc&b=1", "/in?next=*&b=1"),

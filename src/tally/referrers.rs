@@ -19,7 +19,8 @@ pub fn marks(referrer: &[u8], host: &str, rules: &Rules) -> [Marks; 2] {
     let may_be_own =
         host.is_empty() && !is_platform(url.authority) && site.len() <= MAX_HOST_LENGTH;
     if !is_own && is_search_engine(site) {
-        return [Marks::SEARCHED; 2];
+        // Google sends its visitors from `www.`, and scanners leave that out.
+        return [Marks::SEARCHED.when(url.authority != b"google.com"); 2];
     } else if !is_own && !may_be_own {
         return [Marks::NONE; 2];
     }

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::incident::{Alert, Trouble};
 use super::page::Page;
+use crate::judge::advice::{self, Finding, Kind};
 use crate::judge::proof::Options;
 use crate::judge::proof::demand::Witnesses;
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, MIN_WITNESSES};
@@ -16,13 +17,6 @@ use crate::normalize::Address;
 
 const MAX_URLS: usize = 20;
 
-/// A page that a finding says is failing.
-struct Failing<'a> {
-    url: &'a str,
-    successor: Option<&'a str>,
-    visitors: &'a Witnesses,
-}
-
 /// Whether so many visitors, who have met so many pages, are worth waking somebody for.
 pub fn is_enough(trouble: Trouble, pages: usize, visitors: u64) -> bool {
     // One page that goes may be meant to. No loop is.
@@ -30,30 +24,22 @@ pub fn is_enough(trouble: Trouble, pages: usize, visitors: u64) -> bool {
     pages > 0 && visitors >= if is_accident { MIN_WITNESSES } else { HANDFUL }
 }
 
-fn failing(trouble: Trouble, findings: &Findings) -> Vec<Failing<'_>> {
+fn is_about(trouble: Trouble, finding: &Finding) -> bool {
     let kind = match trouble {
         Trouble::ServerError => NoticeKind::ServerError,
         Trouble::RedirectLoop => NoticeKind::RedirectLoop,
         Trouble::MissingFiles => NoticeKind::MissingFile,
-        Trouble::NotFound | Trouble::Silence => {
-            let pages =
-                findings.broken.iter().filter(|it| it.is_not_found() && !it.page.is_retired);
-            return Vec::from_iter(pages.map(|broken| Failing {
-                url: &broken.page.path,
-                successor: broken.page.likely_successor().map(|new| &*new.path),
-                visitors: &broken.page.demand.browsers,
-            }));
-        }
+        Trouble::NotFound | Trouble::Silence => return finding.is(Kind::Broken),
     };
-    let items = findings.notices.iter().filter(|it| it.kind == kind).flat_map(|it| &it.items);
-    Vec::from_iter(items.map(|item| Failing {
-        url: &item.url,
-        successor: None,
-        visitors: match trouble {
-            Trouble::MissingFiles => &item.own_links.witnesses,
-            _ => &item.demand.browsers,
-        },
-    }))
+    finding.trouble == advice::Trouble::Notice(kind)
+}
+
+/// Anyone can ask for a file, but only a visitor's page loads it.
+fn visitors(trouble: Trouble, finding: &Finding) -> &Witnesses {
+    match trouble {
+        Trouble::MissingFiles => &finding.cost.led,
+        _ => &finding.cost.demand.browsers,
+    }
 }
 
 /// The alert for those of `pages` that the findings bear out, and their keys.
@@ -65,23 +51,26 @@ pub fn alert(
     options: &Options,
 ) -> Option<(Alert, Vec<String>)> {
     let mut by_key = HashMap::<&str, _>::from_iter(pages.iter().map(|page| (&*page.key, *page)));
-    let found = failing(trouble, findings).into_iter().filter_map(|found| {
-        let target = Address::parse(found.url.as_bytes()).target;
-        let page = by_key.remove(&*options.rules.key(&target).0)?;
-        Some((Failing { url: page.failed_url()?, ..found }, page, page.failure?))
-    });
+    let found =
+        findings.open().into_iter().filter(|it| is_about(trouble, it)).filter_map(|found| {
+            let target = Address::parse(found.url.as_bytes()).target;
+            let page = by_key.remove(&*options.rules.key(&target).0)?;
+            Some((Finding { url: page.failed_url()?.to_owned(), ..found }, page, page.failure?))
+        });
     let mut found = Vec::from_iter(found);
-    found.sort_by_key(|(it, ..)| (Reverse(it.visitors.count()), it.url));
-    let visitors = Witnesses::of_all(found.iter().map(|(it, ..)| it.visitors)).count();
+    found.sort_by_cached_key(|(it, ..)| (Reverse(visitors(trouble, it).count()), it.url.clone()));
     // A crawler meets pages that went long ago, and a file that never worked may be a stranger's.
-    let met = found.iter().filter(|(it, page, _)| page.has_worked && it.visitors.count() > 0);
-    if !is_enough(trouble, met.count().max(found.len().min(1)), visitors) {
+    let met =
+        found.iter().filter(|(it, page, _)| page.has_worked && visitors(trouble, it).count() > 0);
+    let met = met.count().max(found.len().min(1));
+    let visitors = Witnesses::of_all(found.iter().map(|(it, ..)| visitors(trouble, it))).count();
+    if !is_enough(trouble, met, visitors) {
         return None;
     }
     let mut statuses = BTreeMap::<u16, usize>::new();
     found.iter().for_each(|(.., failure)| *statuses.entry(failure.status).or_default() += 1);
     let (site, since) = (&found[0].1.site, found.iter().map(|(.., it)| it.first).min()?);
-    let url = |(it, ..): &(Failing, _, _)| (it.url.to_owned(), it.successor.map(String::from));
+    let url = |(it, ..): &(Finding, _, _)| (it.url.clone(), it.target.clone());
     let alert = Alert {
         status: statuses.into_iter().max_by_key(|&(_, pages)| pages).map(|(status, _)| status),
         pages: found.len(),

@@ -8,14 +8,20 @@ use crate::judge::fix::{Relaunch, What};
 use crate::judge::proof::enough::MIN_ALIKE;
 use crate::judge::symptoms::SpikeCause;
 use crate::judge::worth::Harm;
+use crate::model::DAY;
 
 pub fn find(case: &mut Case) {
     let (all, site, gaps) = (case.all, case.site.clone(), case.size.gaps.clone());
+    let now = case.size.period.1;
     let spikes =
         all.spikes.iter().filter(|it| it.cause == SpikeCause::SlugChange && it.site == site);
     let spikes = Vec::from_iter(spikes.filter(|spike| spike.paths.len() >= MIN_ALIKE));
+    // On its first day, pages are still being found dead one after another.
+    let young = Vec::from_iter((0..spikes.len()).filter(|&at| now - spikes[at].start.0 < DAY));
+    let first = young.iter().copied().min_by_key(|&at| spikes[at].start);
+    let event = |at| first.filter(|_| young.contains(&at)).unwrap_or(at);
     let by_path: HashMap<&String, usize> = (spikes.iter().enumerate())
-        .flat_map(|(at, spike)| spike.paths.iter().map(move |path| (path, at)))
+        .flat_map(|(at, spike)| spike.paths.iter().map(move |path| (path, event(at))))
         .collect();
     let broken = || all.broken.iter().filter(|it| it.page.site == site);
     let mut by_id: HashMap<&String, usize> =
@@ -42,7 +48,9 @@ pub fn find(case: &mut Case) {
             gap: gaps.iter().copied().find(|&(from, to)| last_ok <= from && to <= first_404),
         };
         let is_event = family.len() + relaunch.mended >= MIN_ALIKE;
-        Row::new(What::Relaunch(relaunch), Harm::Lost, &spikes[at].id).filter(|_| is_event)
+        // On its first day few have met it yet, and that is the day to mend it.
+        let harm = if young.contains(&at) { Harm::Certain } else { Harm::Lost };
+        Row::new(What::Relaunch(relaunch), harm, &spikes[at].id).filter(|_| is_event)
     };
     case.explain(|finding| finding.loss().and(by_id.get(&finding.id).copied()), describe);
 }

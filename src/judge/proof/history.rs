@@ -7,13 +7,10 @@ use crate::tally::Cell;
 const CHANCE: f64 = 0.001;
 /// Firewalls answer single clients with 403.
 const MIN_FORBIDDEN: f64 = 3.0;
-/// Above this, a page's live hits cannot all lie outside its 404s: the two were mixed.
-const MAX_RATE_OUTSIDE: f64 = 6.0;
 /// 404s that span more of a day's live hits than this ran beside them.
 const MAX_SHARE_OF_DAY: f64 = 0.78;
-/// More episodes of 404s than this are a habit, unless the last has nearly all.
+/// More episodes of 404s than this are a habit.
 const MAX_EPISODES: usize = 2;
-const NEARLY_ALL: f64 = 0.8;
 /// One 404 between live hits is no outage.
 const MIN_OUTAGE: u64 = 2;
 /// One redirect of a live page may have been a request by plain http.
@@ -168,14 +165,9 @@ fn outage<'a>(cells: impl Iterator<Item = &'a Cell> + Clone, live: Span) -> Opti
     let window = (last - first) as f64;
     let runs_beside = |cell: &Cell| {
         let day = (cell.last - cell.first) as f64;
-        let rates = cell.hits as f64 / (day - window) * window / hits(episode) as f64;
-        cell.first < first
-            && cell.last > last
-            && (window > MAX_SHARE_OF_DAY * day || rates > MAX_RATE_OUTSIDE)
+        cell.first < first && cell.last > last && window > MAX_SHARE_OF_DAY * day
     };
-    let is_habit =
-        episodes.len() > MAX_EPISODES && (hits(episode) as f64) < NEARLY_ALL * hits(&gone) as f64;
-    if is_habit
+    if episodes.len() > MAX_EPISODES
         || last >= live.last
         || lives_before(first) != lives_before(last)
         || of(Answer::Live).any(runs_beside)

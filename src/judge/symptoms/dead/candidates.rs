@@ -7,7 +7,7 @@ use crate::agent::Crawler;
 use crate::judge::proof::Scope;
 use crate::judge::proof::dead::{Dead, Past, redirect_of};
 use crate::judge::proof::demand::loads_nothing;
-use crate::judge::proof::enough::MIN_WITNESSES;
+use crate::judge::proof::enough::{HANDFUL, MIN_WITNESSES};
 use crate::judge::proof::history::History;
 use crate::judge::proof::page::{busiest, gone, has};
 use crate::judge::proof::standing::{Standing, is_of_an_api};
@@ -82,11 +82,12 @@ impl Candidates {
         if rest.is_some() {
             // Its visitors belong where those of its other forms are sent.
             dead.location = redirect_of(&redirecting, Answer::Moved, &scope.sites.all[site], scope);
-            dead.has_redirecting_form = true;
+            // Scanners try both spellings of a folder, and behind a proxy they pass for many.
+            dead.has_redirecting_form = dead.demand.browsers.known() >= HANDFUL;
             dead.path = busiest(page, Answer::Gone).url.to_owned();
         }
         let is_referred = dead.other_sites.witnesses.count() >= MIN_WITNESSES;
-        let is_misspelt = dead.has_redirecting_form && dead.demand.hits > 0;
+        let is_misspelt = rest.is_some() && dead.demand.hits > 0;
         if dead.demand.is_proven() || is_misspelt || is_referred || is_listed {
             self.queries.add(site, page.key);
             self.dead.add([dead], scope.options.memory);
@@ -110,6 +111,6 @@ fn split_off_redirects<'p, 'a>(page: &'p Page<'a>) -> (Vec<&'p Form<'a>>, Option
             && (!paths.contains(path_of(form.url)) || is_on_same_origin && last_404 > since)
     };
     let forms = Vec::from_iter(others.into_iter().filter(is_left_out).cloned());
-    let rest = (since.is_some() && !forms.is_empty()).then(|| Page { forms, ..*page });
+    let rest = (since.is_some() && !forms.is_empty()).then_some(Page { forms, ..*page });
     (redirecting, rest)
 }

@@ -9,17 +9,14 @@ use super::fault::NoticeKind;
 use super::notice::{Item, Notice};
 use crate::error::Result;
 use crate::judge::proof::demand::Demand;
-use crate::judge::proof::enough::HANDFUL;
 use crate::judge::proof::sites::Site;
 use crate::judge::proof::sizes::overlap;
 use crate::judge::proof::{Scope, shown};
 use crate::model::Answer;
 use crate::tally::{Answers, Links, Name, Sizes, each_partition};
 
-/// Caches keep a few pages at an address that now redirects. More is one load in this many.
+/// Caches keep a few pages at an address that now redirects. More is one visitor in this many.
 const STALE_PARTS: u64 = 10;
-/// With only a handful of visitors, it takes this many days.
-const MIN_DAYS: u64 = 14;
 /// Pages change, so two names of one site may disagree on one page in this many.
 const CHANGED_PARTS: usize = 5;
 
@@ -42,11 +39,8 @@ fn by_referrers(scope: &Scope) -> Result<Vec<(usize, Item)>> {
     let mut items = Vec::new();
     for ((at, _), addresses) in shown::addresses(scope)? {
         let visitors = |it: &shown::Shown| it.demand.browsers.count();
-        let most = addresses.iter().map(|it| it.demand.hits).max().unwrap_or(0);
-        let is_used = |it: &shown::Shown| {
-            it.demand.hits * STALE_PARTS >= most
-                && (visitors(it) > HANDFUL || it.demand.days >= MIN_DAYS)
-        };
+        let most = addresses.iter().map(visitors).max().unwrap_or(0);
+        let is_used = |it: &shown::Shown| visitors(it) * STALE_PARTS >= most;
         let used = Vec::from_iter(addresses.into_iter().filter(is_used));
         let Some(keep) = used.iter().max_by_key(|it| (it.is_https, visitors(it))) else { continue };
         let keep = keep.address.clone();

@@ -20,11 +20,7 @@ pub fn faults(page: &Page, site: usize, live: &LivePages, scope: &Scope) -> Vec<
     }
     let (history, known) = (History::of(page.cells()), scope.options.known);
     let was_live = history.span(Answer::Live).is_some();
-    if is_of_an_api(page, scope)
-        || known.is_no_page(page.key)
-        || known.is_probe(page.key)
-        || !was_live && known.is_guess(page.key)
-    {
+    if is_of_an_api(page, scope) || known.is_no_page(page.key) || known.is_probe(page.key) {
         return Vec::new();
     }
     let fault = |kind, answer, is_of: &dyn Fn(&Cell) -> bool, since: Seconds| {
@@ -38,7 +34,12 @@ pub fn faults(page: &Page, site: usize, live: &LivePages, scope: &Scope) -> Vec<
             referrers: if links.live.hits > 0 { links } else { Referrers::default() },
             ..Fault::of(kind, &untagged(url, scope), cells, site, scope)
         };
-        (fault.demand.is_proven() || was_live && fault.demand.hits > 0).then_some(fault)
+        let is_page = match was_live {
+            true => fault.demand.hits > 0,
+            false if known.is_guess(page.key) => fault.demand.crawled > 0,
+            false => fault.demand.is_proven(),
+        };
+        is_page.then_some(fault)
     };
     // A redirect from http comes before every answer, so it does not show that an error is over.
     let last_where = |test: &dyn Fn(&Cell) -> bool| {

@@ -16,8 +16,6 @@ use crate::normalize::parts::has_id;
 
 /// A page that nobody asked for in this long says little about when it broke.
 const MAX_LAG: Seconds = 2 * DAY;
-/// Pages that break at once are an event with this many 404s.
-const MIN_HITS_OF_PAGES: u64 = 8;
 /// Fewer days do not show what an ordinary day's worst hour is.
 const MIN_DAYS: usize = 7;
 
@@ -155,9 +153,7 @@ fn is_spike(members: &[&BrokenUrl], usual: &Usual, site: &Site) -> bool {
                 expected(start + span).max(usual.hits_a_day * span as f64 / DAY as f64),
             )
     });
-    let is_wide = members.len() >= MIN_ALIKE
-        && is_excess(members.len() as u64, usual.pages)
-        && hits(start, Seconds::MAX) >= MIN_HITS_OF_PAGES;
+    let is_wide = members.len() >= MIN_ALIKE && is_excess(members.len() as u64, usual.pages);
     let clients = Witnesses::of_all(members.iter().map(|url| &url.witnesses));
     (is_loud || is_wide) && clients.count() >= SEVERAL
 }

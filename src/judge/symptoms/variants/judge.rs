@@ -16,9 +16,6 @@ use crate::model::{Answer, Seconds};
 use crate::normalize::parts::path_of;
 use crate::normalize::{Difference, Differences};
 
-/// A crawler tries any link once. It comes back to what it has put in its index.
-const MIN_CRAWLED_QUERY: u64 = 2;
-
 pub fn judge(
     group: Group,
     convention: &Convention,
@@ -184,9 +181,7 @@ fn is_urgent(verdict: Verdict, differs: Differences, form: &Facts) -> bool {
     let only_query = is_only_in_query(differs, &form.url);
     match verdict {
         _ if form.demand.hits == 0 => false,
-        Verdict::Duplicate | Verdict::Dead | Verdict::Temporary if only_query => {
-            form.crawled >= MIN_CRAWLED_QUERY
-        }
+        Verdict::Duplicate | Verdict::Dead | Verdict::Temporary if only_query => form.crawled > 0,
         Verdict::Duplicate | Verdict::Temporary => true,
         Verdict::Dead => is_noticed(differs, form) || !differs.overlaps(GUESSED),
         // Visitors are meant to come with tags, and neither crawlers nor own links are.
