@@ -289,7 +289,16 @@ fn the_states_of_formats_2_to_4_open_whole() {
         let (read, exact) = (folder.findings("--state state.db"), folder.findings(&log));
         assert_eq!(read["limits"].to_string().contains("older state"), version == 2);
         match version {
-            2 => assert_eq!(without_samples(read.clone()), without_samples(exact)),
+            2 => {
+                // Format 2 does not know which crawler gave a referrer, and so two false ones pass.
+                let [read, exact] = [read.clone(), exact].map(|report| {
+                    support::without(
+                        without_samples(report),
+                        &["crawled", "other_site_hits", "last"],
+                    )
+                });
+                assert_eq!(read, exact)
+            }
             _ => assert_eq!(read, exact),
         }
         assert_eq!(number(&folder, "PRAGMA user_version"), version);

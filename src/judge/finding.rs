@@ -61,6 +61,8 @@ pub enum Trouble {
 pub struct Loss {
     /// Several clients got it before, or it used to redirect.
     pub has_worked: bool,
+    /// A script has made its URL by mistake.
+    pub is_scrap: bool,
     /// The sitemap has it.
     pub is_listed: bool,
     /// Under how many queries its path was asked for, where those count as one page.

@@ -43,8 +43,9 @@ fn worst_day(counts: &[(Seconds, u64)]) -> u64 {
 
 impl Finding {
     pub fn of_page(dead: &DeadPage) -> Finding {
-        let DeadPage { has_worked, is_listed, queries, .. } = *dead;
-        let (new, loss) = (dead.likely_successor(), Loss { has_worked, is_listed, queries });
+        let DeadPage { has_worked, is_scrap, is_listed, queries, .. } = *dead;
+        let (new, loss) =
+            (dead.likely_successor(), Loss { has_worked, is_scrap, is_listed, queries });
         Finding {
             hits: dead.hits_404,
             cost: Cost::of(&dead.demand, &dead.own_links, &dead.other_sites),

@@ -62,6 +62,8 @@ pub enum What {
     RelativeLinks,
     /// The same for links to other sites that lack their `https://`.
     LinksWithoutScheme,
+    /// URLs such as `/undefined`, which a script makes from a value that it lacks.
+    ScriptLinks,
     /// A past hack's URLs, which all have this code.
     Spam {
         code: String,
@@ -95,9 +97,10 @@ pub struct Relaunch {
     pub spike: String,
     /// The patterns that some of them moved by.
     pub patterns: Vec<Move>,
-    /// How many more broke with them and need nothing now, and the 404s that those had.
+    /// How many more broke with them and need nothing now.
     pub mended: usize,
-    pub mended_hits: u64,
+    /// The 404s of them all, while the spike lasted.
+    pub spike_hits: u64,
     /// The gap in the logs in which they broke, at once or not.
     pub gap: Option<(Time, Time)>,
 }
@@ -115,6 +118,7 @@ impl What {
             What::OldUrls => "old-urls",
             What::RelativeLinks => "relative-links",
             What::LinksWithoutScheme => "links-without-scheme",
+            What::ScriptLinks => "script-links",
             What::Spam { .. } => "spam",
             What::FailsWithTags => "fails-with-tags",
             What::MissingFiles { .. } => "missing-files",
@@ -176,6 +180,7 @@ impl What {
                 | OldUrls
                 | RelativeLinks
                 | LinksWithoutScheme
+                | ScriptLinks
                 | Spam { .. }
         )
     }
@@ -249,7 +254,9 @@ impl Fix {
                 self.hits + LANDING * self.items.len() as u64
             }
             What::Notice(kind) if kind.topic() == Topic::Links => weight / FAILURE,
-            _ if self.what.is_failure() => FAILURE * weight,
+            _ if self.what.is_failure() || self.items.iter().all(|it| it.is(Kind::Dead)) => {
+                FAILURE * weight
+            }
             // Only a search engine minds.
             _ => self.cost.demand.crawled + weight / FAILURE,
         }

@@ -132,22 +132,19 @@ pub fn without_files(mut report: Value) -> Value {
 
 /// A report without the counts that a state of format 1 or 2 has only a sample for, and without the
 /// limits that say so.
-pub fn without_samples(mut report: Value) -> Value {
-    const SAMPLED: [&str; 8] = [
-        "clients",
-        "visitors",
-        "crawled",
-        "other_site_hits",
-        "own_link_hits",
-        "linked_from",
-        "linking_pages",
-        "limits",
-    ];
+pub fn without_samples(report: Value) -> Value {
+    let sampled =
+        ["clients", "visitors", "own_link_hits", "linked_from", "linking_pages", "limits"];
+    without(report, &sampled)
+}
+
+/// Without these fields, at any depth.
+pub fn without(mut report: Value, keys: &[&str]) -> Value {
     match &mut report {
-        Value::Array(items) => items.iter_mut().for_each(|it| *it = without_samples(it.take())),
+        Value::Array(items) => items.iter_mut().for_each(|it| *it = without(it.take(), keys)),
         Value::Object(fields) => {
-            fields.retain(|key, _| !SAMPLED.contains(&&**key));
-            fields.values_mut().for_each(|it| *it = without_samples(it.take()));
+            fields.retain(|key, _| !keys.contains(&&**key));
+            fields.values_mut().for_each(|it| *it = without(it.take(), keys));
         }
         _ => {}
     }

@@ -1,4 +1,4 @@
-//! Links that browsers take as relative to their page, and so lead elsewhere from each folder.
+//! Links that never led to a page: a script made them, or browsers take them as relative.
 
 use hashbrown::HashMap;
 
@@ -11,6 +11,8 @@ use crate::judge::worth::Harm;
 const HOST_ENDINGS: [&str; 5] = [".com", ".org", ".net", ".gov", ".edu"];
 
 pub fn find(case: &mut Case) {
+    let is_scrap = |it: &Finding| it.loss().filter(|loss| loss.is_scrap).map(drop);
+    case.explain(is_scrap, |(), _| Row::new(What::ScriptLinks, Harm::Lost, ""));
     let is_bad_link = |it: &Finding| it.loss().is_some_and(|loss| !loss.has_worked);
     let lacks_scheme =
         |it: &Finding| (is_bad_link(it) && has_host(&it.url) && it.cost.linked > 0).then_some(());

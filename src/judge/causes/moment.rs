@@ -43,8 +43,8 @@ pub fn find(case: &mut Case) {
         let relaunch = Relaunch {
             spike: spikes[at].id.clone(),
             patterns: moves.cloned().collect(),
-            mended: mended.clone().count(),
-            mended_hits: mended.map(|it| it.page.hits_404).sum(),
+            mended: mended.count(),
+            spike_hits: spikes[at].hits_404,
             gap: gaps.iter().copied().find(|&(from, to)| last_ok <= from && to <= first_404),
         };
         let is_event = family.len() + relaunch.mended >= MIN_ALIKE;

@@ -78,9 +78,13 @@ impl Known {
         self.has(&self.back_end, url) || split_query(url).1.is_some_and(is_for_editors)
     }
 
+    pub fn is_scrap(&self, url: &str) -> bool {
+        self.has(&self.scraps, url)
+    }
+
     /// Whether its 404s say nothing, even with a link: browsers give a referrer for these too.
     pub fn is_no_page(&self, url: &str) -> bool {
-        self.is_conventional(url) || self.has(&self.scraps, url) || self.is_back_end(url)
+        self.is_conventional(url) || self.is_scrap(url) || self.is_back_end(url)
     }
 }
 

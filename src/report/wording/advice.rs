@@ -20,6 +20,7 @@ pub fn advice(fix: &Fix) -> String {
         What::Spam { code } => return format!("Answer 410 for every URL with \"{code}\" in it, with one rule, and check that the site is clean. Do not redirect them."),
         What::FailsWithTags => "Have the server or its rules ignore unknown parameters, or campaigns lose their visitors.".into(),
         What::Outages { .. } => "It is over. The server's error log for that time has the cause.".into(),
+        What::ScriptLinks => return "Mend the script that builds the URL from a missing value. Do not redirect it.".into(),
         What::RelativeLinks => return FROM_THE_ROOT.into(),
         What::DeadPage { .. } => for_page(&fix.items[0]),
         What::DeadSection { is_routine: true, .. } => {

@@ -53,6 +53,7 @@ pub fn summary(fix: &Fix) -> String {
         What::DeadSection { folder, .. } if folder == "/" => format!("{pages} are not found"),
         What::DeadSection { folder, .. } => format!("{pages} under {folder} are not found"),
         What::OldUrls => format!("Search crawlers keep asking for {}", count(amount, "dead URL")),
+        What::ScriptLinks => format!("A script makes URLs such as {}", first.url),
         What::RelativeLinks => format!("Relative links lead to {urls} that were never pages"),
         What::LinksWithoutScheme => format!("Links that lack their https:// lead to {urls} here"),
         What::Spam { code } => {
@@ -118,7 +119,7 @@ pub fn summary(fix: &Fix) -> String {
 }
 
 fn of_relaunch(fix: &Fix, relaunch: &Relaunch) -> String {
-    let Relaunch { mended, mended_hits, gap, .. } = relaunch;
+    let Relaunch { mended, spike_hits, gap, .. } = relaunch;
     let (open, pages) = (fix.items.len(), count(fix.items.len() + mended, "page"));
     let when = match gap {
         Some((from, to)) => {
@@ -130,8 +131,8 @@ fn of_relaunch(fix: &Fix, relaunch: &Relaunch) -> String {
         (0, None) => format!("{pages} broke at once, and 404s spiked"),
         (0, _) => format!("{pages} broke {when}"),
         _ => format!(
-            "{pages} broke {when}, with {} 404s; {} {} still not found",
-            number(fix.hits + mended_hits),
+            "{pages} broke {when}, with a spike of {} 404s; {} {} still not found",
+            number(*spike_hits),
             number(open as u64),
             verb(open, "is", "are")
         ),

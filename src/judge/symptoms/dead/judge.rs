@@ -65,6 +65,7 @@ pub fn judge(
                 || dead.has_redirecting_form,
             is_optional: scope.options.known.is_conventional(&dead.key)
                 && !dead.key.ends_with(".xml"),
+            is_scrap: scope.options.known.is_scrap(&dead.key),
             is_listed: !site.listed(&dead.key, scope.options).is_empty(),
             own_links: dead.referrers.live.clone(),
             successor,
@@ -139,6 +140,7 @@ fn successors(
         let known = scope.options.known;
         let is_no_target = is_garbled(&path)
             || known.is_probe(&key)
+            || known.is_scrap(&dead.key)
             || known.is_login(&key) && !known.is_login(&dead.key);
         if is_no_target && !is_logged {
             return None;

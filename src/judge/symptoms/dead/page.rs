@@ -69,6 +69,8 @@ pub struct DeadPage {
     pub has_worked: bool,
     /// A site may do without it, as without `robots.txt`.
     pub is_optional: bool,
+    /// A script has made its URL by mistake, as `/undefined`.
+    pub is_scrap: bool,
     /// The sitemap has it.
     pub is_listed: bool,
     pub successor: Option<Successor>,
