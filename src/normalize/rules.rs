@@ -40,7 +40,7 @@ pub enum Masking {
 }
 
 /// On many sites these name a product or a story, and not a visit.
-const MAY_SELECT_CONTENT: [&[u8]; 2] = [b"ref", b"sid"];
+const MAY_SELECT_CONTENT: [&[u8; 3]; 2] = [b"ref", b"sid"];
 /// A session's id is longer.
 const MAX_CONTENT_VALUE: usize = 12;
 
@@ -228,8 +228,9 @@ impl Rules {
 
     /// Whether this `name=value` is dropped as a tag, though it may be what selects the page.
     pub fn may_select_content(&self, pair: &[u8]) -> bool {
-        let name = param_name(pair);
-        let value = pair.get(name.len() + 1..).unwrap_or_default();
+        let Some((name, [b'=', value @ ..])) = pair.split_first_chunk::<3>() else {
+            return false;
+        };
         let is_own_choice = |own: &String| own.as_bytes().eq_ignore_ascii_case(name);
         MAY_SELECT_CONTENT.iter().any(|known| known.eq_ignore_ascii_case(name))
             && (1..=MAX_CONTENT_VALUE).contains(&value.len())

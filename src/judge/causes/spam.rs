@@ -8,6 +8,7 @@ use super::{Case, Row};
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
 use crate::judge::worth::Harm;
+use crate::normalize::parts::path_of;
 
 /// Fewer URLs may share a model number.
 const MIN_URLS: usize = 50;
@@ -34,8 +35,10 @@ fn codes(finding: &Finding) -> HashSet<&str> {
     let may_be_spam = finding.loss().is_some_and(|loss| !loss.has_worked)
         && finding.target.is_none()
         && finding.cost.linked == 0;
-    let slug = finding.url.trim_end_matches('/').rsplit('/').next().filter(|_| may_be_spam);
-    let words = slug.into_iter().flat_map(|slug| slug.split(['-', '_', '.', '?', '&', '=']));
+    let slug = may_be_spam
+        .then(|| path_of(&finding.url).trim_end_matches('/').rsplit('/').next())
+        .flatten();
+    let words = slug.into_iter().flat_map(|slug| slug.split(['-', '_', '.']));
     let is_code = |word: &&str| {
         word.len() >= MIN_CODE
             && word.bytes().all(|byte| byte.is_ascii_alphanumeric())

@@ -36,7 +36,8 @@ impl Witnesses {
     pub fn of<'a>(rows: impl Iterator<Item = &'a Row>, site: &Site, scope: &Scope) -> Witnesses {
         let mut own = Witnesses::default();
         for row in rows {
-            witness(row, site, scope).inspect(|&client| own.add(client, row.hits()));
+            witness(row, || is_script(row, site, scope), site, scope)
+                .inspect(|&client| own.add(client, row.hits()));
         }
         own.sorted()
     }
@@ -92,13 +93,18 @@ impl Witnesses {
 /// Who vouches for a request: `Client::NONE` if that is not known, and nobody for a scanner's or a
 /// script's.
 #[inline(always)]
-fn witness(row: &Row, site: &Site, scope: &Scope) -> Option<Client> {
+fn witness(
+    row: &Row,
+    is_script: impl FnOnce() -> bool,
+    site: &Site,
+    scope: &Scope,
+) -> Option<Client> {
     // In a log with no host, a link that seems to be the site's own may be another site's.
-    let may_be_outside = || row.answer() != Answer::Live && !site.has_host;
+    let may_be_outside = row.answer() != Answer::Live && !site.has_host;
     match row.client.address() {
         _ if is_false_crawler(row) => None,
         client if client == Client::NONE || site.addresses.is_proxy(client) => Some(Client::NONE),
-        _ if is_script(row, site, scope) && !may_be_outside() => None,
+        _ if !may_be_outside && is_script() => None,
         client => (!scope.scanners.has(row)).then_some(client),
     }
 }
@@ -124,11 +130,15 @@ pub fn loads_nothing(row: &Row, site: &Site, scope: &Scope) -> bool {
         && !scope.tally.totals.visits.has(row)
 }
 
-/// The same for one that had files to load: it got a page, or says that it came from one.
+/// Whether it had files to load: it got a page, or says that it came from one.
+#[inline(always)]
+fn had_a_page(row: &Row) -> bool {
+    (row.answer() == Answer::Live) | row.marks.has(Marks::LINKED)
+}
+
 #[inline(always)]
 fn is_script(row: &Row, site: &Site, scope: &Scope) -> bool {
-    ((row.answer() == Answer::Live) | row.marks.has(Marks::LINKED))
-        && loads_nothing(row, site, scope)
+    had_a_page(row) && loads_nothing(row, site, scope)
 }
 
 /// For a request that gives no robot's name.
@@ -139,7 +149,9 @@ pub fn is_visitor(row: &Row, site: &Site, scope: &Scope) -> bool {
 
 /// The hits that somebody vouches for.
 pub fn honest_hits<'a>(rows: impl IntoIterator<Item = &'a Row>, site: &Site, scope: &Scope) -> u64 {
-    rows.into_iter().filter(|row| witness(row, site, scope).is_some()).map(Row::hits).sum()
+    let is_honest =
+        |row: &&Row| witness(row, || is_script(row, site, scope), site, scope).is_some();
+    rows.into_iter().filter(is_honest).map(Row::hits).sum()
 }
 
 /// The requests that somebody vouches for.
@@ -214,17 +226,19 @@ const UNKNOWN_BROWSER: u8 = 2;
 impl Arrivals {
     #[inline]
     pub fn add(&mut self, row: &Row, site: &Site, scope: &Scope) {
-        let Some(client) = witness(row, site, scope) else { return };
+        let is_unproven = loads_nothing(row, site, scope);
+        let is_script = is_unproven && had_a_page(row);
+        let Some(client) = witness(row, || is_script, site, scope) else { return };
         let (is_unknown, hits) = (client == Client::NONE, row.hits());
         let mut kinds = if is_unknown { ANY | UNKNOWN } else { ANY };
         self.count(hits, [row.time(); 2]);
         let own = &mut self.demand;
         own.witnesses.add(client, hits);
-        if row.crawler == Crawler::NONE && !is_script(row, site, scope) {
+        if row.crawler == Crawler::NONE && !is_script {
             kinds |= if is_unknown { UNKNOWN_BROWSER } else { 0 };
             own.browsers.add(client, hits);
             own.browser_hits += hits;
-            if !loads_nothing(row, site, scope) {
+            if !is_unproven {
                 own.visitors.add(client, hits);
             }
             if row.marks.has(Marks::SEARCHED) {

@@ -10,7 +10,7 @@ use super::sizes::is_same_size;
 use crate::error::Result;
 use crate::model::Answer;
 use crate::normalize::Masking;
-use crate::normalize::parts::split_query;
+use crate::normalize::parts::{pairs, split_query};
 use crate::tally::{Answers, each_partition};
 use crate::tally::{Form, Links, Name, PARTITIONS, Page, PageId, Sizes, Subject};
 
@@ -107,8 +107,8 @@ fn as_judged(
 
 /// The `name=value` that the normalizer dropped, and that may have selected the page.
 pub fn selector<'a>(url: &'a str, scope: &Scope) -> Option<&'a str> {
-    let mut pairs = split_query(url).1?.split('&');
-    pairs.find(|pair| scope.options.rules.may_select_content(pair.as_bytes()))
+    let mut pairs = pairs(split_query(url).1?.as_bytes());
+    str::from_utf8(pairs.find(|pair| scope.options.rules.may_select_content(pair))?).ok()
 }
 
 /// A tag leaves the page as it is, and most visitors come without one.

@@ -17,7 +17,7 @@ pub fn advice(fix: &Fix) -> String {
         What::SiteDown { .. } => "Check the server and its document root. If the site has closed, redirect it or answer 410.".into(),
         What::Outages { is_over: false, .. } => "It lasts to the end of the logs. The server's error log has the cause.".into(),
         What::LinksWithoutScheme => return "Start these links with https:// in the pages that have them.".into(),
-        What::Spam { code } => return format!("Answer 410 for every URL with \"{code}\" in it, with one rule, and check that the site is clean. Do not redirect them."),
+        What::Spam { code } => return format!("If no page of yours has \"{code}\" in its URL, answer 410 for all that do, with one rule. Check that the site is clean. Do not redirect them."),
         What::FailsWithTags => "Have the server or its rules ignore unknown parameters, or campaigns lose their visitors.".into(),
         What::Outages { .. } => "It is over. The server's error log for that time has the cause.".into(),
         What::ScriptLinks => return "Mend the script that builds the URL from a missing value. Do not redirect it.".into(),

@@ -7,6 +7,7 @@ use crate::judge::proof::enough::MIN_ALIKE;
 use crate::judge::symptoms::notices::NoticeKind;
 use crate::normalize::parts::{is_document, path_of, split_query};
 use crate::normalize::{Difference, param_name};
+use crate::simd;
 
 /// Only the busiest parameters are tried.
 const MAX_NAMES: usize = 40;
@@ -14,12 +15,18 @@ const MAX_NAMES: usize = 40;
 const MAX_CHOICES: usize = 50;
 
 pub fn may_belong(url: &str) -> bool {
-    url.contains(['?', ';'])
+    simd::find(*b"?;", url.as_bytes()).is_some()
 }
 
 fn pairs(url: &str) -> impl Iterator<Item = &str> {
-    let pairs = split_query(url).1.into_iter().flat_map(|query| query.split(['&', ';']));
-    pairs.filter(|pair| !pair.is_empty())
+    let mut rest = split_query(url).1;
+    let next = move || {
+        let query = rest?;
+        let end = simd::find(*b"&;", query.as_bytes());
+        rest = end.map(|at| &query[at + 1..]);
+        Some(&query[..end.unwrap_or(query.len())])
+    };
+    std::iter::from_fn(next).filter(|pair| !pair.is_empty())
 }
 
 fn value<'a>(url: &'a str, name: &str) -> Option<&'a str> {
@@ -29,8 +36,10 @@ fn value<'a>(url: &'a str, name: &str) -> Option<&'a str> {
 /// What most of these URLs have between their parameters. Perl's scripts write `;`.
 fn joint(group: &[usize], pool: &Pool) -> char {
     let queries = group.iter().filter_map(|&at| split_query(&pool.members[at].url).1);
-    let with = |joint: char| queries.clone().filter(|query| query.contains(joint)).count();
-    if with(';') > with('&') { ';' } else { '&' }
+    let with =
+        |joint| queries.clone().filter(move |it| simd::find([joint], it.as_bytes()).is_some());
+    let semicolons = with(b';').count();
+    if with(b'&').take(semicolons).count() < semicolons { ';' } else { '&' }
 }
 
 /// One script often serves a whole site, and its query says which page.
@@ -45,7 +54,9 @@ pub fn take(pool: &mut Pool) {
         for pair in path_of(url).split(';').skip(1) {
             in_path.entry(param_name(pair)).or_default().push(at);
         }
-        for (name, _) in pairs(url).filter_map(|pair| pair.split_once('=')) {
+        for name in pairs(url)
+            .filter_map(|pair| Some(param_name(pair)).filter(|name| name.len() < pair.len()))
+        {
             let group = by_name.entry(name).or_default();
             group.extend((group.last() != Some(&at)).then_some(at));
         }
