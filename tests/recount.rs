@@ -90,3 +90,20 @@ fn half_a_million_visitors_in_a_day_vouch_for_no_form_spam() {
 fn nor_do_five_thousand_a_day_for_400_days() {
     assert_eq!(on_a_crowded_site(400, 5_000), json!([["/missed"]]));
 }
+
+#[test]
+fn a_flood_of_referring_hosts_leaves_the_sites_own_known() {
+    let from = |host: &str, hit| Hit { referrer: format!("https://{host}/guide"), ..hit };
+    let mut hits = Vec::new();
+    for at in 0..30 {
+        hits.push(Hit::new(at, "/guide", 200));
+        hits.push(from("example.com", Hit::new(at, "/a.css", 200)));
+        hits.push(from("example.com", Hit::new(at, "/gone1", 404)));
+    }
+    hits.extend((0..60_000).map(|at| {
+        let hit = from(&format!("spam{at}.example"), Hit::new(HOUR + at, "/guide", 200));
+        Hit { agent: "ExampleBot/1.0".into(), ..hit }
+    }));
+    let report = Folder::new().write("log", combined(&hits)).findings("log");
+    assert_eq!(report["fixes"][0]["linked_from"], json!(["/guide"]));
+}

@@ -100,7 +100,7 @@ fn of_form(variant: &Variant, form: &Form) -> impl Iterator<Item = Finding> {
         target: variant.decided.then(|| variant.preferred.clone()),
         detail: match form.verdict {
             _ if !variant.decided => Some(format!("or {}; {}", variant.preferred, variant.reason)),
-            Verdict::Dead => Some("answers 404".to_owned()),
+            Verdict::Dead => Some("is not found".to_owned()),
             Verdict::Temporary => Some("redirects only temporarily".to_owned()),
             _ => None,
         },

@@ -246,7 +246,8 @@ impl Fix {
     pub fn stake(&self) -> u64 {
         let weight = self.items.iter().map(|item| item.cost.weight()).sum::<u64>();
         match self.what {
-            What::SiteDown { .. } | What::Notice(NoticeKind::SecretServed) => u64::MAX,
+            What::Notice(NoticeKind::SecretServed) => u64::MAX,
+            What::SiteDown { .. } => u64::MAX - 1,
             // The visitor still gets the page.
             What::MissingFiles { .. } => weight,
             // A sitemap tells every search engine, whether or not they have come yet.

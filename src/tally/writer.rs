@@ -24,6 +24,8 @@ const OPEN_PIECES: usize = 2 * PARTITIONS * Stream::ALL.len();
 /// Rows are stored this many at a time, in loops that keep many cache misses under way.
 const STAGED: usize = 1024;
 const LOOK_AHEAD: usize = 12;
+/// A site's own name is among the first referring hosts. Strangers can make up any number more.
+const MAX_HOSTS: usize = 50_000;
 
 pub type OriginId = u32;
 /// The scheme and the host of a referrer, as they were spelled.
@@ -150,7 +152,10 @@ impl<'a> Writer<'a> {
         match &self.host {
             Some((id, last)) if last == host => *id,
             _ => {
-                self.host.insert((self.tally.numbered().hosts.id(&host.to_vec()), host.to_vec())).0
+                let (hosts, host) = (&mut self.tally.numbered().hosts, host.to_vec());
+                let has_room = hosts.all.len() < MAX_HOSTS || hosts.ids.contains_key(&host);
+                let id = if has_room { hosts.id(&host) } else { hosts.id(&Vec::new()) };
+                self.host.insert((id, host)).0
             }
         }
     }

@@ -147,6 +147,12 @@ pub fn is_visitor(row: &Row, site: &Site, scope: &Scope) -> bool {
     !is_script(row, site, scope) && !scope.scanners.has(row)
 }
 
+/// The same, and it has shown that it is a browser.
+#[inline(always)]
+pub fn is_proven_visitor(row: &Row, site: &Site, scope: &Scope) -> bool {
+    !loads_nothing(row, site, scope) && witness(row, || false, site, scope).is_some()
+}
+
 /// The hits that somebody vouches for.
 pub fn honest_hits<'a>(rows: impl IntoIterator<Item = &'a Row>, site: &Site, scope: &Scope) -> u64 {
     let is_honest =

@@ -1,6 +1,6 @@
 //! The links that visitors followed to a URL.
 
-use super::demand::{Witnesses, honest_hits, loads_nothing};
+use super::demand::{Witnesses, honest_hits, is_proven_visitor};
 use super::live::LivePages;
 use super::names::{Names, distinct, hash};
 use super::page::untagged;
@@ -46,7 +46,9 @@ impl Referrers {
         let (mut pages, mut links) = (Vec::new(), Vec::new());
         // Whoever was really on a page of the site has loaded its files.
         let is_visitors = move |row: &&Row| {
-            row.time() >= since && row.crawler == Crawler::NONE && !loads_nothing(row, site, scope)
+            row.time() >= since
+                && row.crawler == Crawler::NONE
+                && is_proven_visitor(row, site, scope)
         };
         let followed = |link: &'f Link| link.requests.iter().filter(is_visitors);
         for form in forms.iter().filter(|form| !form.links.is_empty()) {
@@ -55,7 +57,7 @@ impl Referrers {
                 let Some(url) = site.own_target(&link.url, scope.options) else { continue };
                 // With whatever tags it was visited, it is one page to edit.
                 let url = if url.contains("=*") { untagged(&url, scope) } else { url };
-                let (key, hits) = (rules.key(&url).0, honest_hits(followed(link), site, scope));
+                let (key, hits) = (rules.key(&url).0, followed(link).map(Row::hits).sum());
                 if key == own_key || hits == 0 {
                     continue;
                 }

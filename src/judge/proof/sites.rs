@@ -220,6 +220,10 @@ impl Sites {
         let mut referring: BTreeMap<&str, BTreeMap<String, BTreeMap<_, u64>>> = BTreeMap::new();
         for (&(origin, host), hits) in &tally.totals.hosts {
             let Address { host, https, .. } = Address::parse(&tally.host(host));
+            // The hosts that there was no room for.
+            if host.is_empty() {
+                continue;
+            }
             let own = referring.entry(tally.site(origin)).or_default();
             *own.entry(options.rules.site(&host).into())
                 .or_default()

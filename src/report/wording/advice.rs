@@ -36,7 +36,7 @@ pub fn advice(fix: &Fix) -> String {
         What::MissingFiles { folder: None } => FROM_THE_ROOT.into(),
         What::MissingFiles { .. } => format!("Restore {0}, or stop loading {0}.", verb(fix.items.len(), "it", "them")),
         What::Host { to, .. } => match wide_rule.and_then(Rule::objection) {
-            Some(objection) => format!("Keep one, such as {to}, but check before you send the rest there: {objection}."),
+            Some(objection) => format!("Keep one, such as {to}, and send the rest there. First note that {objection}."),
             None if fix.checked().next().is_some() => format!("Keep one. Redirect the rest to {to}."),
             None => format!("Keep one. Redirect the rest to {to}, unless rel=canonical says otherwise."),
         },

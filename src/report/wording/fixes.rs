@@ -52,6 +52,9 @@ pub fn summary(fix: &Fix) -> String {
         }
         What::DeadSection { folder, .. } if folder == "/" => format!("{pages} are not found"),
         What::DeadSection { folder, .. } => format!("{pages} under {folder} are not found"),
+        What::OldUrls if 2 * fix.cost.demand.crawled < fix.cost.demand.hits => {
+            format!("{} {} still asked for", count(amount, "dead URL"), verb(amount, "is", "are"))
+        }
         What::OldUrls => format!("Search crawlers keep asking for {}", count(amount, "dead URL")),
         What::ScriptLinks => format!("A script makes URLs such as {}", first.url),
         What::RelativeLinks => format!("Relative links lead to {urls} that were never pages"),
@@ -258,7 +261,10 @@ pub fn conclusion(fixes: &[Fix]) -> String {
     let duplicates =
         fixes.iter().filter(|fix| matches!(fix.what, What::Duplicate(_) | What::Twins(_)));
     let forms = duplicates.flat_map(Fix::findings).collect::<hashbrown::HashSet<_>>().len();
-    let failing = urls(&|fix| matches!(fix.what, What::Notice(_)) && fix.what.is_failure());
+    let is_secret = |what: &What| matches!(what, What::Notice(NoticeKind::SecretServed));
+    let failing = urls(&|fix| {
+        matches!(fix.what, What::Notice(_)) && fix.what.is_failure() && !is_secret(&fix.what)
+    });
     let parts = [
         (dead > 0)
             .then(|| format!("{} {} not found", count(dead, "page"), verb(dead, "is", "are"))),
@@ -276,6 +282,7 @@ pub fn conclusion(fixes: &[Fix]) -> String {
     let (parts, things) = (Vec::from_iter(parts.into_iter().flatten()), count(open, "thing"));
     let over =
         if open < fixes.len() { " The site failed for a time, and works again." } else { "" };
+    let secret = if has(is_secret) > 0 { " A file with secrets is public." } else { "" };
     let conclusion = match (&down[..], &parts[..]) {
         _ if open == 0 => "Nothing to fix.".to_owned(),
         ([_], _) if open == 1 => "The site is down.".to_owned(),
@@ -288,8 +295,9 @@ pub fn conclusion(fixes: &[Fix]) -> String {
                 verb(names.len(), "is", "are")
             )
         }
+        (_, []) if has(is_secret) > 0 => format!("{things} to fix."),
         (_, []) => format!("{things} to fix, and nothing is broken."),
         _ => format!("{things} to fix: {}.", parts.join(", ")),
     };
-    conclusion + over
+    conclusion + secret + over
 }

@@ -61,19 +61,25 @@ impl Redirect {
     }
 }
 
-/// The URLs whose redirects end in a 404 or go round, by site.
+/// The URLs, by site, whose redirects lead to no page.
 #[derive(Default)]
-pub struct DeadEnds(HashSet<(usize, String)>);
+pub struct DeadEnds {
+    /// They end in a 404, or go round.
+    lost: HashSet<(usize, String)>,
+    /// They end in a 403, which may be meant.
+    refused: HashSet<(usize, String)>,
+}
 
 impl DeadEnds {
     pub fn has(&self, site: usize, url: &str) -> bool {
-        !self.0.is_empty() && self.0.contains(&(site, url.to_owned()))
+        !self.lost.is_empty() && self.lost.contains(&(site, url.to_owned()))
     }
 
     /// Nobody should link to such a redirect's target, list it, or make the redirect permanent.
     pub fn amend(&self, fault: Fault) -> Option<Fault> {
         let url = Address::parse(fault.url.as_bytes()).target;
         match fault.kind {
+            NoticeKind::LinkToRedirect if self.refused.contains(&(fault.site, url.clone())) => None,
             _ if !self.has(fault.site, &url) => Some(fault),
             NoticeKind::LinkToRedirect | NoticeKind::TemporaryRedirect => None,
             NoticeKind::SitemapRedirects => Some(Fault { kind: NoticeKind::SitemapDead, ..fault }),
@@ -106,6 +112,9 @@ pub fn follow<'r>(redirects: &'r [Redirect], scope: &Scope) -> Result<(Vec<Fault
         let (answer, last_live) = histories.get(&(site, end.clone())).copied().unzip();
         // A query that grows at each hop never comes back, and never ends either.
         let grows = || path_of(&end.target) == path_of(&chain[MAX_HOPS - 1].target);
+        if answer == Some(Answer::Forbidden) && !varies {
+            dead_ends.refused.insert((site, redirect.from.target.clone()));
+        }
         let kind = match chain.len() - 1 {
             0 => return None,
             hops if loops || hops == MAX_HOPS && grows() => NoticeKind::RedirectLoop,
@@ -122,7 +131,7 @@ pub fn follow<'r>(redirects: &'r [Redirect], scope: &Scope) -> Result<(Vec<Fault
             _ => NoticeKind::RedirectChain,
         };
         if matches!(kind, NoticeKind::RedirectLoop | NoticeKind::RedirectTo404) {
-            dead_ends.0.insert((site, redirect.from.target.clone()));
+            dead_ends.lost.insert((site, redirect.from.target.clone()));
         }
         // A probe that is sent on to https, and is then not found, was never a page.
         let is_same_path = chain.iter().all(|hop| {
