@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 pub use super::advice::{advice, is_undecided};
 use super::notices;
 use crate::judge::advice::{Cost, Finding, Fix, Relaunch, What};
-use crate::judge::symptoms::{Confidence, Move, NoticeKind, Said, TwinKind};
+use crate::judge::symptoms::{Confidence, Move, NoticeKind, Said, Topic, TwinKind};
 use crate::normalize::Difference;
 use crate::words::{count, number, some_of, span};
 
@@ -196,8 +196,10 @@ pub fn cost(cost: &Cost) -> String {
 /// Says so if most of a fix's hits are those of robots and scripts.
 pub fn real_hits(fix: &Fix) -> Option<String> {
     let real = fix.cost.demand.browser_hits + fix.cost.demand.crawled;
-    let is_of_anybody =
-        matches!(fix.what, What::CrawlWaste { .. } | What::Notice(NoticeKind::SecretServed));
+    let is_of_anybody = match fix.what {
+        What::Notice(kind) => kind == NoticeKind::SecretServed || kind.topic() == Topic::Sitemap,
+        _ => matches!(fix.what, What::CrawlWaste { .. }),
+    };
     (2 * real < fix.hits && !is_of_anybody)
         .then(|| format!("{} of the hits are by visitors and search crawlers", number(real)))
 }
