@@ -112,7 +112,11 @@ impl Finding {
     pub fn is_real(&self) -> bool {
         self.has_worked()
             || matches!(self.trouble, Trouble::Notice(NoticeKind::ServerError) | Trouble::Tagged(_))
-            || self.loss().is_some() && self.target.is_some()
+            || self.has_successor()
+    }
+
+    pub fn has_successor(&self) -> bool {
+        self.loss().is_some() && self.target.is_some()
     }
 
     /// Whether its URL is a pattern for robots.txt.
@@ -122,8 +126,7 @@ impl Finding {
 
     /// When it began, if that is known.
     pub fn began(&self) -> Option<Time> {
-        let demand = &self.cost.demand;
-        self.since.or((demand.hits > 0).then_some(Time(demand.first)))
+        self.since.or(self.cost.demand.times().map(|[first, _]| first))
     }
 
     pub fn is(&self, kind: Kind) -> bool {

@@ -54,16 +54,12 @@ enum Change {
     HasSuccessor,
 }
 
-fn has_successor(finding: &Finding) -> bool {
-    finding.loss().is_some() && finding.target.is_some()
-}
-
 fn change(finding: &Finding, told: &Told) -> Change {
     let worse = |old: u64| old.saturating_mul(WORSE_FACTOR).max(old.saturating_add(WORSE_MARGIN));
     match told.get(&finding.id) {
         None => Change::Untold,
         Some(&old) if finding.severity >= worse(old) => Change::Worse,
-        _ if has_successor(finding) && !told.contains_key(&[&finding.id, SUCCESSOR].concat()) => {
+        _ if finding.has_successor() && !told.contains_key(&[&finding.id, SUCCESSOR].concat()) => {
             Change::HasSuccessor
         }
         _ => Change::None,
@@ -117,7 +113,7 @@ impl News {
             Vec::from_iter(tells_housekeeping.then(|| (HOUSEKEEPING.to_owned(), now as u64)));
         for finding in fixes.iter().flat_map(|fix| &fix.items) {
             marks.push((finding.id.clone(), finding.severity));
-            marks.extend(has_successor(finding).then(|| ([&finding.id, SUCCESSOR].concat(), 0)));
+            marks.extend(finding.has_successor().then(|| ([&finding.id, SUCCESSOR].concat(), 0)));
         }
         let is_over = |id: &&String| match &***id {
             HOUSEKEEPING => tells_housekeeping,

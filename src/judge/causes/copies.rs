@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hashbrown::{HashMap, HashSet};
 
 use super::{Case, Row};
-use crate::judge::finding::{Finding, Trouble};
+use crate::judge::finding::{Finding, Kind, Trouble};
 use crate::judge::findings::OF_QUERY;
 use crate::judge::fix::{Fix, What};
 use crate::judge::symptoms::Verdict;
@@ -19,8 +19,7 @@ pub fn find(case: &mut Case) {
         _ => None,
     };
     case.explain(difference, |&difference, family| {
-        let is_dead = |it: &&Finding| matches!(it.trouble, Trouble::Form(_, Verdict::Dead));
-        let harm = match family.iter().filter(|it| it.is_current).all(is_dead) {
+        let harm = match family.iter().filter(|it| it.is_current).all(|it| it.is(Kind::Dead)) {
             // Parameters make forms without end.
             _ if OF_QUERY.has(difference) => Harm::Wasted,
             true => Harm::Lost,

@@ -28,7 +28,7 @@ pub fn by_shape(case: &mut Case) {
             None => Row::new(section(family), Harm::Lost, shape),
         }
     };
-    case.explain(|finding| finding.loss().and(shape(&finding.url)), describe);
+    case.explain(|finding| finding.loss().and_then(|_| shape(&finding.url)), describe);
 }
 
 /// The first folder of a URL, or its script if it has a query. Folders such as `/2019/` and

@@ -6,6 +6,7 @@ use super::{Case, Row};
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
 use crate::judge::worth::Harm;
+use crate::normalize::parts::path_of;
 
 /// What tells a host from a file in a path.
 const HOST_ENDINGS: [&str; 5] = [".com", ".org", ".net", ".gov", ".edu"];
@@ -26,11 +27,11 @@ fn has_host(url: &str) -> bool {
     let is_host = |segment: &str| {
         segment.starts_with("www.") || HOST_ENDINGS.iter().any(|ending| segment.ends_with(ending))
     };
-    url.split('?').next().is_some_and(|path| path.split('/').any(is_host))
+    path_of(url).split('/').any(is_host)
 }
 
 /// The first folder of a URL, and the rest of it.
-pub fn split_first(url: &str) -> (&str, &str) {
+fn split_first(url: &str) -> (&str, &str) {
     url.split_at(url[1..].find('/').map_or(1, |at| at + 2))
 }
 

@@ -6,7 +6,7 @@ use super::enough::SEVERAL;
 use super::scope::Scope;
 use super::sites::Site;
 use crate::agent::{Crawler, Purpose};
-use crate::model::{Answer, Seconds};
+use crate::model::{Answer, Seconds, Time};
 use crate::tally::{Cell, Client, Marks, Row, TextId};
 
 /// Where clients cannot be told apart, this many hits count as one, as does each day.
@@ -207,6 +207,11 @@ impl Demand {
     /// Whether a visitor or a search crawler has asked at all.
     pub fn is_proven(&self) -> bool {
         self.visitors.count() + self.crawled > 0
+    }
+
+    /// Of its first and its last hit, if it has any.
+    pub fn times(&self) -> Option<[Time; 2]> {
+        (self.hits > 0).then_some([self.first, self.last].map(Time))
     }
 
     /// Whether anybody has asked lately.

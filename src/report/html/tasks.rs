@@ -141,7 +141,7 @@ fn row(fix: &Fix, item: &Finding) -> Row {
         detail: prose(&Vec::from_iter(detail.into_iter().filter(|it| !it.is_empty())).join("; ")),
         hits: item.hits,
         landings: demand.landings,
-        times: (demand.hits > 0).then_some([demand.first, demand.last].map(Time)),
+        times: demand.times(),
         is_undecided: fix.what.is_about_dead_pages() && wording::is_undecided(item),
     }
 }

@@ -16,8 +16,8 @@ object!(Fix<'a> of (fix: &'a advice::Fix) {
     advice: String = wording::advice(fix),
     hits: u64 = fix.hits,
     since: Option<Time> = fix.since,
-    first: Option<Time> = (fix.cost.demand.hits > 0).then_some(Time(fix.cost.demand.first)),
-    last: Option<Time> = (fix.cost.demand.hits > 0).then_some(Time(fix.cost.demand.last)),
+    first: Option<Time> = fix.cost.demand.times().map(|[first, _]| first),
+    last: Option<Time> = fix.cost.demand.times().map(|[_, last]| last),
     visitors: u64 = fix.cost.demand.visitors.count(),
     #[serde(flatten)]
     cost: Cost<'a> = Cost::of(&fix.cost.demand, fix.cost.linked, (fix.cost.referred, fix.cost.other_sites.named())),
