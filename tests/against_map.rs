@@ -332,6 +332,8 @@ fn the_limit_on_requests_is_kept_and_told() {
     let ran = verify(&map, &site.url(), "--max-requests 40").expect(3);
     assert_eq!(site.received().len(), 40);
     assert!(ran.err.contains("the limit of --max-requests was reached"));
+    // With several at once, the others can use up the limit while the first row's thread waits.
+    let ran = verify(&map, &site.url(), "--max-requests 40 --concurrency 1").expect(3);
     assert_eq!(row(&ran.json(), "/old/0")["outcome"], "ok");
 }
 
