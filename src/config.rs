@@ -9,6 +9,7 @@ use serde::Deserialize;
 use crate::error::{About, Error, Result, fail};
 use crate::judge::advice::Kind;
 use crate::judge::proof::known::KnownPaths;
+use crate::memory::Memory;
 use crate::model::{DAY, HOUR, Seconds};
 use crate::normalize::Policy;
 use crate::source::{SplitBy, read_text};
@@ -36,7 +37,7 @@ pub struct Config {
     pub fail_on: Vec<Kind>,
     pub top: Option<usize>,
     pub threads: Option<usize>,
-    pub max_memory: Option<Size>,
+    pub max_memory: Option<Memory>,
     pub normalize: Policy,
     pub known_paths: KnownPaths,
     pub against: Against,
@@ -220,15 +221,11 @@ impl FromStr for Span {
     }
 }
 
-/// A number of bytes, such as `512MiB`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Size(pub usize);
-
-impl FromStr for Size {
+/// Such as `512MiB`.
+impl FromStr for Memory {
     type Err = Error;
 
-    fn from_str(text: &str) -> Result<Size> {
+    fn from_str(text: &str) -> Result<Memory> {
         let binary = [("k kib", 10), ("m mib", 20), ("g gib", 30), ("t tib", 40)]
             .map(|(names, bits)| (names, 2f64.powi(bits)));
         let units =
@@ -236,7 +233,7 @@ impl FromStr for Size {
                 .concat();
         let bytes = quantity(text, &units).or(text.parse().ok()).filter(|&bytes| bytes >= 1e6);
         bytes
-            .map(|bytes| Size(bytes as usize))
+            .map(|bytes| Memory(bytes as usize))
             .ok_or_else(|| fail("expected a size of 1MB or more, such as 512MiB or 2GiB"))
     }
 }
@@ -249,10 +246,10 @@ impl TryFrom<String> for Span {
     }
 }
 
-impl TryFrom<String> for Size {
+impl TryFrom<String> for Memory {
     type Error = Error;
 
-    fn try_from(text: String) -> Result<Size> {
+    fn try_from(text: String) -> Result<Memory> {
         text.parse()
     }
 }
@@ -294,7 +291,7 @@ mod tests {
             .collect();
         let config: Config = toml::from_str(&enabled.join("\n")).unwrap();
         assert!(enabled.into_iter().filter(is_setting).count() > 25);
-        assert_eq!(config.max_memory, Some(Size(2 << 30)));
+        assert_eq!(config.max_memory, Some(Memory(2 << 30)));
         assert_eq!(toml::from_str::<Config>(TEMPLATE).unwrap().normalize, Policy::default());
     }
 

@@ -48,6 +48,8 @@ mod judge;
 #[cfg(feature = "analyzer")]
 mod mask;
 #[cfg(feature = "analyzer")]
+mod memory;
+#[cfg(feature = "analyzer")]
 mod model;
 #[cfg(feature = "analyzer")]
 mod redirects;
@@ -91,5 +93,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(agent analysis ask config crawl error format inspect judge mask model normalize redirects replace report rules safe scan site source state tally watch words);
+    expose!(agent analysis ask config crawl error format inspect judge mask memory model normalize redirects replace report rules safe scan site source state tally watch words);
 }

@@ -5,7 +5,8 @@ mod support;
 use proptest::prelude::*;
 use serde_json::json;
 use slugwatch::internals::analysis::Analyzer;
-use slugwatch::internals::config::{Config, Size};
+use slugwatch::internals::config::Config;
+use slugwatch::internals::memory::Memory;
 use support::site::{Random, history};
 use support::{Folder, Hit, IIS_HEADER, combined, gzip, without_files};
 
@@ -53,7 +54,7 @@ proptest! {
         let iis: String = hits[1500..].iter().map(Hit::iis).collect();
         folder.write("log", format!("{}torn line\n\n{IIS_HEADER}{iis}", combined(&hits[..1500])));
         let report = |chunk_size, threads| {
-            let config = Config { threads: Some(threads), max_memory: Some(Size(1 << 20)), ..Config::default() };
+            let config = Config { threads: Some(threads), max_memory: Some(Memory(1 << 20)), ..Config::default() };
             let mut analyzer = Analyzer::new(config, Default::default()).unwrap();
             analyzer.chunk_size = chunk_size;
             let report = analyzer.report(&analyzer.read(&analyzer.discover(&[folder.path("log")]), &|_| {}).unwrap()).unwrap();

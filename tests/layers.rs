@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-const ORDER: &str = "seeded error simd normalize slug model words safe rules replace source format mask site \
+const ORDER: &str = "seeded error simd normalize slug memory model words safe rules replace source format mask site \
     agent tally scan state judge watch ask crawl inspect redirects config report analysis";
 
 fn sources(folder: &Path) -> Vec<PathBuf> {

@@ -25,6 +25,7 @@ use crate::judge::proof::known::Known;
 use crate::judge::proof::sites::Sites;
 use crate::judge::proof::{Options, Scope, Sitemap};
 use crate::judge::symptoms::{self, Checks, Findings};
+use crate::memory::{Memory, Use};
 use crate::model::Window;
 use crate::normalize::parts::{host_name, split_absolute};
 use crate::normalize::{Address, Rules, globs};
@@ -36,11 +37,6 @@ use crate::state::{Log, Notes};
 use crate::tally::{Counter, Filter, Tally};
 use crate::words::some_of;
 
-pub const DEFAULT_MEMORY: usize = 2 << 30;
-/// What `map` takes for each listed URL, as measured.
-const MEMORY_A_LISTED_URL: usize = 2 << 10;
-/// However large the sitemap, the logs get one part in this many of the memory.
-const LEAST_PART: usize = 4;
 const MAX_THREADS: usize = 1024;
 
 /// A config, checked, with the files that it names read.
@@ -77,10 +73,6 @@ pub struct Evidence {
     pub notes: Notes,
 }
 
-fn memory_of(config: &Config) -> usize {
-    config.max_memory.map_or(DEFAULT_MEMORY, |size| size.0)
-}
-
 impl Analyzer {
     pub fn new(config: Config, window: Window) -> Result<Analyzer> {
         let rules = Rules::new(config.normalize.clone())?;
@@ -114,7 +106,7 @@ impl Analyzer {
             ignore: globs(&config.ignore, false).about("--ignore")?,
             known: Known::new(&config.known_paths)?,
             ranges: Ranges::read(&config.crawler_ranges)?,
-            sitemap: Sitemap::read(&config.sitemap, &rules, memory_of(&config))?,
+            sitemap: Sitemap::read(&config.sitemap, &rules, config.max_memory.unwrap_or_default())?,
             robots: config.robots.as_deref().map(Robots::read).transpose()?,
             pool: rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
@@ -126,9 +118,8 @@ impl Analyzer {
     }
 
     /// What the sitemap has left.
-    pub fn memory(&self) -> usize {
-        let all = memory_of(&self.config);
-        all.saturating_sub(self.sitemap.cost()).max(all / LEAST_PART)
+    pub fn memory(&self) -> Memory {
+        self.config.max_memory.unwrap_or_default().less(self.sitemap.cost())
     }
 
     fn tally(&self) -> Tally {
@@ -255,10 +246,10 @@ impl Analyzer {
 
     /// The map of a migration. The tally may be empty.
     pub fn map(&self, old: &[Listed], new: &[Listed], tally: &Tally) -> Result<Map> {
-        let needed = (old.len() + new.len()) * MEMORY_A_LISTED_URL;
-        if self.config.max_memory.is_some() && needed > self.memory() {
-            let needed = (needed + self.sitemap.cost()).div_ceil(1 << 20);
-            return Err(fail(format!("lists of this length need a --max-memory of {needed}MiB")));
+        let listed = old.len() + new.len();
+        if self.config.max_memory.is_some() && listed > self.memory().room(Use::ListedUrls) {
+            let needed = Memory::needed(Use::ListedUrls, listed);
+            return Err(fail(format!("lists of this length need a --max-memory of {needed}")));
         }
         self.judge(|options| {
             let mut scope = Scope::read(tally, options)?;

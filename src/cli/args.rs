@@ -4,9 +4,10 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use slugwatch::internals::config::{Size, Span};
+use slugwatch::internals::config::Span;
 use slugwatch::internals::crawl::By;
 use slugwatch::internals::judge::advice::Kind;
+use slugwatch::internals::memory::Memory;
 use slugwatch::internals::redirects::Server;
 use slugwatch::internals::report::Format;
 use slugwatch::internals::source::SplitBy;
@@ -156,7 +157,7 @@ pub struct LogArgs {
     pub keep_days: Option<NonZeroU32>,
     /// Beyond this, use a temporary file, and judge only the busiest findings [default: 2GiB]
     #[arg(long, value_name = "SIZE", help_heading = "Input")]
-    pub max_memory: Option<Size>,
+    pub max_memory: Option<Memory>,
     /// Do not judge these paths, such as '/api/*'; repeatable
     #[arg(long, value_name = "GLOB", help_heading = "The site")]
     pub ignore: Vec<String>,
@@ -379,7 +380,7 @@ pub struct MergeArgs {
     pub drop_damaged: bool,
     /// Beyond this, use a temporary file [default: 2GiB]
     #[arg(long, value_name = "SIZE")]
-    pub max_memory: Option<Size>,
+    pub max_memory: Option<Memory>,
 }
 
 #[derive(Args)]

@@ -22,7 +22,6 @@ use std::io;
 
 use clap::Parser;
 use slugwatch::Error;
-use slugwatch::internals::analysis::DEFAULT_MEMORY;
 use slugwatch::internals::state::{self, OnDamage, OpenError};
 
 use args::{Cli, Command, MergeArgs};
@@ -97,7 +96,7 @@ pub fn run() -> Result<Status, Failure> {
 }
 
 fn merge(args: &MergeArgs) -> Result<Status, Failure> {
-    let memory = args.max_memory.map_or(DEFAULT_MEMORY, |size| size.0);
+    let memory = args.max_memory.unwrap_or_default();
     let on_damage = if args.drop_damaged { OnDamage::Drop } else { OnDamage::Refuse };
     let warnings = state::merge(&args.output, &args.states, memory, on_damage)?;
     warnings.iter().for_each(|warning| console::complain("warning", warning));

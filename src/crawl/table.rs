@@ -12,6 +12,7 @@ use crate::error::{Result, fail};
 use crate::judge::proof::Options;
 use crate::judge::proof::crawled::{Url, Urls};
 use crate::judge::proof::sites::Sites;
+use crate::memory::Use;
 use crate::model::{Answer, DAY, Time};
 use crate::normalize::param_name;
 use crate::normalize::parts::{extension, path_of, split_query};
@@ -180,7 +181,7 @@ impl Sums {
         for url in urls.iter().filter(|url| !url.crawls.is_empty()) {
             (0..frame.ways.len()).for_each(|at| self.add_url(at, &url, frame));
         }
-        if self.bytes * rayon::current_num_threads() > frame.options.memory {
+        if self.bytes * rayon::current_num_threads() > frame.options.memory.room(Use::TableBytes) {
             return Err(fail(
                 "the table has more lines than --max-memory has room for; raise that, or narrow it with --crawler or --since",
             ));

@@ -60,29 +60,25 @@ pub struct Unpacker {
 }
 
 impl Unpacker {
-    /// `None` if the data is damaged.
-    pub fn unpack(&mut self, data: &[u8]) -> Option<Block<'_>> {
+    /// Returns whether the data is sound.
+    pub fn unpack(&mut self, data: &[u8]) -> bool {
         self.planes.clear();
         self.planes.reserve(MAX_ROWS * WORDS * 4);
-        let size = self.decompressor.decompress_to_buffer(data, &mut self.planes).ok()?;
-        (size > 0 && size.is_multiple_of(WORDS * 4)).then_some(Block(&self.planes))
+        let size = self.decompressor.decompress_to_buffer(data, &mut self.planes);
+        size.is_ok_and(|size| size > 0 && size.is_multiple_of(WORDS * 4))
     }
-}
 
-pub struct Block<'a>(&'a [u8]);
-
-impl Block<'_> {
-    /// Visits its rows, some hundreds at a time.
+    /// Visits the rows that it has last unpacked, some hundreds at a time.
     pub fn try_for_each<E>(&self, mut visit: impl FnMut(&[Row]) -> Result<(), E>) -> Result<(), E> {
         /// So many rows' words stay in the cache.
         const STEP: usize = 512;
-        let (length, mut before) = (self.0.len() / (WORDS * 4), [0; WORDS]);
+        let (length, mut before) = (self.planes.len() / (WORDS * 4), [0; WORDS]);
         let (mut columns, mut rows) = ([[0; STEP]; WORDS], [Row::default(); STEP]);
         for start in (0..length).step_by(STEP) {
             let count = STEP.min(length - start);
             for (at, column) in columns.iter_mut().enumerate() {
                 let [a, b, c, d] =
-                    [0, 1, 2, 3].map(|it| &self.0[(4 * at + it) * length + start..][..count]);
+                    [0, 1, 2, 3].map(|it| &self.planes[(4 * at + it) * length + start..][..count]);
                 for (word, (((a, b), c), d)) in column.iter_mut().zip(a.iter().zip(b).zip(c).zip(d))
                 {
                     *word = u32::from_le_bytes([*a, *b, *c, *d]);

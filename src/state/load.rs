@@ -4,28 +4,24 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use hashbrown::HashMap;
 use rayon::prelude::*;
 use rusqlite::{Connection, ErrorCode};
 
 use super::Fault;
 use super::block::Unpacker;
-use super::checksum::{BLOCKS, Checked, DAY, FORMS, ID, LINKS, TEXTS, is_sound};
+use super::checksum::{BLOCKS, DAY, FORMS, ID, LINKS, TEXTS, is_sound};
 use super::columns::{SUBJECTS, crawler, read_origin, text, value};
 use super::damage::Damage;
 use crate::agent::Crawler;
-use crate::error::{Result, fail};
+use crate::error::Result;
 use crate::mask::without_secrets;
+use crate::memory::Use;
 use crate::model::{Seconds, Window};
 use crate::normalize::escapes::to_text;
 use crate::simd::prefetch;
 use crate::tally::{Filter, FormId, HostId, Origin, OriginId, Row, Share, Subject, Tally, TextId};
-use crate::tally::{Writer, link_text, spelling};
+use crate::tally::{Marks, Writer, link_text, spelling};
 
-/// The requests are read once for each batch of forms. A form takes a tenth of this.
-const MEMORY_A_FORM: usize = 128;
-/// A link takes a quarter of this.
-const MEMORY_A_LINK: usize = 96;
 /// A thread takes this many at a time, so that all threads end together.
 const FORMS_A_TURN: usize = 1 << 14;
 const BLOCKS_A_TURN: usize = 4;
@@ -56,8 +52,34 @@ impl<'a> Loader<'a> {
             Some(filter) => spelling(url, filter.assets, rules, &mut self.room),
             None => without_secrets(url).map_or(url.into(), Cow::from),
         };
-        let origin = self.writer.origin_id(origin);
-        Ok(Some(Place { origin, form: self.writer.form(origin, subject, &url, false)? }))
+        // A state that is written anew keeps every host.
+        let own = match self.filter {
+            Some(_) => self.writer.admit(origin),
+            None => Some(self.writer.origin_id(origin)),
+        };
+        Ok(Some(match own {
+            Some(origin) => Place {
+                origin,
+                form: self.writer.form(origin, subject, &url, false)?,
+                is_judged: true,
+            },
+            None => {
+                let origin = self.writer.origin_id(&Origin::others());
+                Place {
+                    origin,
+                    form: self.writer.form(origin, Subject::Other, b"", false)?,
+                    is_judged: false,
+                }
+            }
+        }))
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, place: Place, mut row: Row, host: HostId) -> Result<()> {
+        if !place.is_judged {
+            row.marks = Marks::TOTAL.when(row.marks.has(Marks::TOTAL));
+        }
+        self.writer.push(place.origin, Row { form: place.form, ..row }, host)
     }
 
     pub fn link(&mut self, url: &str) -> Result<(TextId, HostId)> {
@@ -71,8 +93,10 @@ impl<'a> Loader<'a> {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Place {
-    pub origin: OriginId,
-    pub form: FormId,
+    origin: OriginId,
+    form: FormId,
+    /// Otherwise there was no room for its host, and it counts only in the totals.
+    is_judged: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -82,11 +106,10 @@ enum Stored {
     At(Place),
 }
 
-/// The forms with some ids, and all links.
+/// The forms with some ids. The requests are read once for each batch.
 struct Batch<'a> {
     ids: Range<i64>,
     forms: &'a [Stored],
-    links: &'a HashMap<u32, (TextId, HostId)>,
 }
 
 /// One thread's part of the work.
@@ -94,7 +117,16 @@ struct Thread<'a> {
     db: Connection,
     version: i32,
     loader: Loader<'a>,
+    /// The links that it has met lately, each in the place that the low bits of its id name.
+    links: Vec<KnownLink>,
     damage: Damage,
+}
+
+#[derive(Clone, Copy)]
+struct KnownLink {
+    id: u32,
+    text: TextId,
+    host: HostId,
 }
 
 /// Loads all that is sound. Each of `connections`, which must not be empty, reads on its own thread.
@@ -104,13 +136,17 @@ pub fn load(
     tally: &Tally,
     filter: Option<&Filter>,
 ) -> Result<(Vec<Share>, Damage), Fault> {
-    let thread =
-        |db| Thread { db, version, loader: Loader::new(tally, filter), damage: Damage::default() };
+    let links = (tally.memory().room(Use::StoredLinks) / connections.len()).next_power_of_two();
+    let thread = |db| {
+        let mut loader = Loader::new(tally, filter);
+        let none = KnownLink { id: 0, text: TextId::NONE, host: loader.writer.host(b"") };
+        Thread { db, version, loader, links: vec![none; links], damage: Damage::default() }
+    };
     let mut threads = Vec::from_iter(connections.into_iter().map(thread));
-    let (links, blocks) = (threads[0].links()?, threads[0].blocks()?);
+    let blocks = threads[0].blocks()?;
     let mut start = 0;
     while start <= u32::MAX.into() {
-        let limit = start + (tally.memory() / MEMORY_A_FORM) as i64;
+        let limit = start + tally.memory().room(Use::StoredForms) as i64;
         let sql = "SELECT (SELECT max(id) FROM forms WHERE id < ?1), (SELECT min(id) FROM forms WHERE id >= ?1)";
         let (last, next): (Option<i64>, Option<i64>) =
             threads[0].db.query_row(sql, [limit], |row| Ok((row.get(0)?, row.get(1)?)))?;
@@ -119,7 +155,7 @@ pub fn load(
         let parts = forms.chunks_mut(FORMS_A_TURN).zip((start..).step_by(FORMS_A_TURN));
         in_parallel(&mut threads, parts, |thread, (part, first)| thread.forms(first, part))?;
         let ids = start..next.unwrap_or(i64::MAX).max(limit);
-        let batch = Batch { ids, forms: &forms, links: &links };
+        let batch = Batch { ids, forms: &forms };
         in_parallel(&mut threads, blocks.chunks(BLOCKS_A_TURN), |thread, blocks| {
             let mut unpacker = Unpacker::default();
             blocks.iter().try_for_each(|&block| thread.block(block, &batch, &mut unpacker))
@@ -177,19 +213,20 @@ fn each_row(
 }
 
 impl Thread<'_> {
-    /// Visits the sound rows of forms or links that the wanted days may refer to.
-    fn each_named(
-        &mut self,
-        table: Checked,
-        ids: Range<i64>,
-        mut visit: impl FnMut(&rusqlite::Row, &mut Loader) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        let Thread { db, version, loader, damage } = self;
-        let has_skipped = each_row(db, &table.select(*version), ids, |row| {
+    /// `forms` has a place for each id from `first` on.
+    fn forms(&mut self, first: i64, forms: &mut [Stored]) -> Result<(), Fault> {
+        let Thread { db, version, loader, damage, .. } = self;
+        let (ids, mut origin) = (first..first + forms.len() as i64, Origin::default());
+        let has_skipped = each_row(db, &FORMS.select(*version), ids, |row| {
             if !is_sound(row) {
                 damage.add(None);
             } else if row.get::<_, Seconds>(DAY)? >= loader.window().since {
-                visit(row, loader)?;
+                read_origin(row, TEXTS + 2, &mut origin)?;
+                let subject = value(&SUBJECTS, row, TEXTS)?;
+                let place = loader.form(&origin, subject, text(row, TEXTS + 1)?)?;
+                let at = usize::try_from(row.get::<_, i64>(ID)? - first).ok();
+                let stored = at.and_then(|at| forms.get_mut(at)).ok_or(Fault::Contradiction)?;
+                *stored = place.map_or(Stored::Unwanted, Stored::At);
             }
             Ok(())
         })?;
@@ -197,35 +234,26 @@ impl Thread<'_> {
         Ok(())
     }
 
-    fn links(&mut self) -> Result<HashMap<u32, (TextId, HostId)>, Fault> {
-        let mut links = HashMap::from([(0, (TextId::NONE, self.loader.writer.host(b"")))]);
-        let (most, mut count) = (self.loader.tally.memory() / MEMORY_A_LINK, 0);
-        self.each_named(LINKS, 0..i64::MAX, |row, loader| {
-            count += 1;
-            if count <= most {
-                links.insert(row.get(ID)?, loader.link(text(row, TEXTS)?)?);
+    /// `None` if it is missing or damaged.
+    #[inline(always)]
+    fn link(&mut self, id: TextId) -> Result<Option<KnownLink>, Fault> {
+        let at = id.0 as usize & (self.links.len() - 1);
+        match self.links[at] {
+            known if known.id == id.0 => Ok(Some(known)),
+            _ => Ok(self.read_link(id.0)?.inspect(|&link| self.links[at] = link)),
+        }
+    }
+
+    #[inline(never)]
+    fn read_link(&mut self, id: u32) -> Result<Option<KnownLink>, Fault> {
+        let mut found = (id == 0).then(|| self.loader.link("")).transpose()?;
+        each_row(&self.db, &LINKS.select(self.version), id.into()..i64::from(id) + 1, |row| {
+            if is_sound(row) {
+                found = Some(self.loader.link(text(row, TEXTS)?)?);
             }
             Ok(())
         })?;
-        if count > most {
-            let needed = (count * MEMORY_A_LINK).div_ceil(1 << 20) + 1;
-            Err(fail(format!("the state's referrers need a --max-memory of {needed}MiB")))?;
-        }
-        Ok(links)
-    }
-
-    /// `forms` has a place for each id from `first` on.
-    fn forms(&mut self, first: i64, forms: &mut [Stored]) -> Result<(), Fault> {
-        let mut origin = Origin::default();
-        self.each_named(FORMS, first..first + forms.len() as i64, |row, loader| {
-            read_origin(row, TEXTS + 2, &mut origin)?;
-            let subject = value(&SUBJECTS, row, TEXTS)?;
-            let place = loader.form(&origin, subject, text(row, TEXTS + 1)?)?;
-            let at = usize::try_from(row.get::<_, i64>(ID)? - first).ok();
-            let stored = at.and_then(|at| forms.get_mut(at)).ok_or(Fault::Contradiction)?;
-            *stored = place.map_or(Stored::Unwanted, Stored::At);
-            Ok(())
-        })
+        Ok(found.map(|(text, host)| KnownLink { id, text, host }))
     }
 
     /// The id and the day of each block that is wanted.
@@ -247,23 +275,51 @@ impl Thread<'_> {
         batch: &Batch,
         unpacker: &mut Unpacker,
     ) -> Result<(), Fault> {
-        let (writer, mut is_whole) = (&mut self.loader.writer, false);
+        let mut found = None;
         each_row(&self.db, &BLOCKS.select(self.version), id..id.saturating_add(1), |stored| {
             let data = stored.get_ref(TEXTS + 1)?.as_blob().ok().filter(|_| is_sound(stored));
-            let Some(block) = data.and_then(|data| unpacker.unpack(data)) else { return Ok(()) };
-            let crawlers = text(stored, TEXTS)?.split(' ').map(crawler);
-            let crawlers = crawlers.collect::<Result<Vec<_>, _>>()?;
-            is_whole = true;
-            block.try_for_each(|rows| {
+            if data.is_some_and(|data| unpacker.unpack(data)) {
+                let crawlers = text(stored, TEXTS)?.split(' ').map(crawler);
+                found = Some(crawlers.collect::<Result<Vec<_>, _>>()?);
+            }
+            Ok(())
+        })?;
+        let mut is_whole = found.is_some();
+        if let Some(crawlers) = found {
+            unpacker.try_for_each(|rows| {
                 rows.iter().filter_map(|row| batch.stored(row)).for_each(prefetch);
                 for row in rows {
-                    is_whole &= batch.add(*row, &crawlers, writer)?;
+                    is_whole &= self.add(*row, &crawlers, batch)?;
                 }
-                Ok(())
-            })
-        })?;
+                Ok::<_, Fault>(())
+            })?;
+        }
         (!is_whole).then(|| self.damage.add(Some(day)));
         Ok(())
+    }
+
+    /// Returns whether all that the row refers to is there. It is added unless its form is not.
+    #[inline(always)]
+    fn add(&mut self, mut row: Row, crawlers: &[Crawler], batch: &Batch) -> Result<bool, Fault> {
+        let place = match batch.stored(&row) {
+            Some(Stored::At(place)) => *place,
+            Some(Stored::Unwanted) => return Ok(true),
+            _ => return Ok(!batch.ids.contains(&row.form.0.into())),
+        };
+        let Some(crawler) = crawlers.get(usize::from(row.crawler.claimed().0)) else {
+            return Ok(false);
+        };
+        row.crawler = if row.crawler.is_verified() { crawler.verified() } else { *crawler };
+        let referrer = self.link(row.referrer)?;
+        let mut is_whole = referrer.is_some();
+        if row.location() != TextId::NONE {
+            let location = self.link(row.location())?;
+            is_whole &= location.is_some();
+            row.reply = location.map_or(0, |link| link.text.0);
+        }
+        row.referrer = referrer.map_or(TextId::NONE, |link| link.text);
+        self.loader.push(place, row, referrer.map_or(0, |link| link.host))?;
+        Ok(is_whole)
     }
 }
 
@@ -271,32 +327,5 @@ impl Batch<'_> {
     #[inline(always)]
     fn stored(&self, row: &Row) -> Option<&Stored> {
         self.forms.get(i64::from(row.form.0).wrapping_sub(self.ids.start) as usize)
-    }
-
-    /// Returns whether all that the row refers to is there. It is added unless its form is not.
-    #[inline(always)]
-    fn add(&self, mut row: Row, crawlers: &[Crawler], writer: &mut Writer) -> Result<bool> {
-        let place = match self.stored(&row) {
-            Some(Stored::At(place)) => place,
-            Some(Stored::Unwanted) => return Ok(true),
-            _ => return Ok(!self.ids.contains(&row.form.0.into())),
-        };
-        let Some(crawler) = crawlers.get(usize::from(row.crawler.claimed().0)) else {
-            return Ok(false);
-        };
-        row.crawler = if row.crawler.is_verified() { crawler.verified() } else { *crawler };
-        let mut is_whole = true;
-        let mut link = |id: TextId| {
-            *self.links.get(&id.0).unwrap_or_else(|| {
-                is_whole = false;
-                &self.links[&0]
-            })
-        };
-        let (referrer, host) = link(row.referrer);
-        if row.location() != TextId::NONE {
-            row.reply = link(row.location()).0.0;
-        }
-        writer.push(place.origin, Row { form: place.form, referrer, ..row }, host)?;
-        Ok(is_whole)
     }
 }

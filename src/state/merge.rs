@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use super::rewrite::{Gathered, OnDamage};
 use super::{Access, Log, OpenError, State, VERSION, locks, prune};
 use crate::error::{Result, fail};
+use crate::memory::Memory;
 use crate::model::{DAY, Seconds, Time};
 use crate::scan::MANY_TARGETS;
 use crate::source::{Mark, may_be_one_site};
@@ -16,7 +17,7 @@ use crate::source::{Mark, may_be_one_site};
 pub fn merge(
     out: &Path,
     inputs: &[PathBuf],
-    memory: usize,
+    memory: Memory,
     on_damage: OnDamage,
 ) -> Result<Vec<String>, OpenError> {
     let (_lock, name) = (locks::for_run(out)?, out.display().to_string());

@@ -30,6 +30,7 @@ pub use record::{Notes, Settings};
 pub use rewrite::OnDamage;
 
 use crate::error::{About, Error, Result, fail};
+use crate::memory::Memory;
 use crate::replace::private;
 use crate::tally::{Filter, Tally};
 use damage::Damage;
@@ -77,7 +78,7 @@ pub enum OpenError {
 impl State {
     /// Nothing is written to a file that turns out to be foreign, newer or damaged. A writer
     /// converts an older format, within `memory`.
-    pub fn open(path: &Path, access: Access, memory: usize) -> Result<State, OpenError> {
+    pub fn open(path: &Path, access: Access, memory: Memory) -> Result<State, OpenError> {
         if access != Access::Create {
             path.metadata().about(path.display())?;
         }
@@ -92,7 +93,7 @@ impl State {
 
     /// For `watch`, which writes between other runs. It `waits` for one that is under way and for
     /// readers, or else fails as `Locked`. Nobody can read the state until it is dropped.
-    pub fn open_in_turn(path: &Path, waits: bool, memory: usize) -> Result<State, OpenError> {
+    pub fn open_in_turn(path: &Path, waits: bool, memory: Memory) -> Result<State, OpenError> {
         let _locks = locks::for_turn(path, waits)?;
         let state = State { _locks, ..State::for_writing(path, Access::Create, memory)? };
         state.checked(state.db.busy_timeout(if waits { PATIENCE } else { BRIEF_PATIENCE }))?;
@@ -104,7 +105,7 @@ impl State {
         }
     }
 
-    fn for_writing(path: &Path, access: Access, memory: usize) -> Result<State> {
+    fn for_writing(path: &Path, access: Access, memory: Memory) -> Result<State> {
         let connect = || State::connect(path, path.display().to_string(), access);
         let state = connect()?;
         if state.version == VERSION {
@@ -114,7 +115,7 @@ impl State {
     }
 
     /// Fails if any request is damaged, and names the days.
-    pub fn check(&self, memory: usize) -> Result<()> {
+    pub fn check(&self, memory: Memory) -> Result<()> {
         if self.version < VERSION || checksum::all_are_sound(&self.db) {
             return Ok(());
         }

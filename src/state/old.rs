@@ -132,11 +132,10 @@ impl Reader<'_, '_> {
     /// Another site that links to a live page, of which only a hash is known. `map` counts those.
     fn add_source(&mut self, form: &Form, host: u16, time: Seconds) -> Result<(), Fault> {
         let referrer = self.loader.link(&format!("http://site-{host}/"))?.0;
-        let (marks, Place { origin, form }) = (Marks::LINK | Marks::OLD, form.place);
-        let row =
-            Row { form, time: Row::clock(time), status: 200, referrer, marks, ..Row::default() };
+        let marks = Marks::LINK | Marks::OLD;
+        let row = Row { time: Row::clock(time), status: 200, referrer, marks, ..Row::default() };
         if self.loader.window().overlaps(time, time) {
-            self.loader.writer.push(origin, row, 0)?;
+            self.loader.push(form.place, row, 0)?;
         }
         Ok(())
     }
@@ -199,9 +198,8 @@ impl Reader<'_, '_> {
             let client =
                 clients.get(part as usize).map_or(Client::NONE, |&hash| Client::of_old(hash));
             let (row, weight) = (row(nth), (end - nth) as u16);
-            let row =
-                Row { form: form.place.form, client, weight, marks: row.marks | Marks::OLD, ..row };
-            self.loader.writer.push(form.place.origin, row, form.link.1)?;
+            let row = Row { client, weight, marks: row.marks | Marks::OLD, ..row };
+            self.loader.push(form.place, row, form.link.1)?;
             nth = end;
         }
         Ok(())

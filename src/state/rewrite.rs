@@ -8,6 +8,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Access, Log, ROWS_SINCE, State, locks, logs, meta, prune, told, write};
 use crate::error::{About, Result, fail};
+use crate::memory::Memory;
 use crate::model::DAY;
 use crate::normalize::Rules;
 use crate::replace::{Replacement, make_private};
@@ -19,7 +20,7 @@ const SHARED: [(&str, &str); 2] = [
     (meta::READING, "they were read with a different --split-by or --timezone"),
 ];
 /// The oldest formats are read whole beside the tally, which therefore gets no more than this.
-const MEMORY_BESIDE_OLD: usize = 64 << 20;
+const MEMORY_BESIDE_OLD: Memory = Memory(64 << 20);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OnDamage {
@@ -42,7 +43,7 @@ pub struct Gathered {
 }
 
 impl Gathered {
-    pub fn new(memory: usize, on_damage: OnDamage) -> Result<Gathered> {
+    pub fn new(memory: Memory, on_damage: OnDamage) -> Result<Gathered> {
         Ok(Gathered {
             tally: Tally::new(&Rules::default(), memory, 1),
             pool: ThreadPoolBuilder::new().num_threads(1).build().about("cannot start a thread")?,
@@ -111,7 +112,7 @@ fn logs_of(state: &State) -> Result<Vec<Log>> {
 }
 
 /// Converts a state to today's format. A new file has none of the secrets that the old one may have.
-pub fn migrate(old: State, memory: usize) -> Result<()> {
+pub fn migrate(old: State, memory: Memory) -> Result<()> {
     let memory = if old.version < ROWS_SINCE { memory.min(MEMORY_BESIDE_OLD) } else { memory };
     let mut all = Gathered::new(memory, OnDamage::Refuse)?;
     all.add(&old)?;

@@ -7,10 +7,11 @@ use hashbrown::HashMap;
 use super::agents::Agents;
 use super::client::Client;
 use super::forms::{Origin, Subject, path_in};
+use super::hosts::OriginId;
 use super::lookup::{Copies, Lookup, Pending};
 use super::referrers::MAX_HOST_LENGTH;
 use super::row::{Marks, Row};
-use super::writer::{OriginId, Share};
+use super::writer::Share;
 use super::{Filter, Tally};
 use crate::agent::{Crawler, Ranges};
 use crate::error::{Error, Result};
@@ -29,6 +30,8 @@ pub struct Counter<'a> {
     /// The site of the input being read, for requests that name none.
     label: &'a str,
     origins: Origins,
+    /// The origin of the hosts that there is no room for, once there is one.
+    others: Option<OriginId>,
     agents: Agents,
     batch: Vec<Pending>,
     copies: Copies,
@@ -53,6 +56,7 @@ impl<'a> Counter<'a> {
             ranges,
             label: "",
             origins: Origins::default(),
+            others: None,
             agents: Agents::default(),
             batch: Vec::with_capacity(BATCH),
             copies: Copies::default(),
@@ -89,7 +93,10 @@ impl<'a> Counter<'a> {
         let origin = self.origin(request).ok_or(Skip::OtherHost)?;
         let agent = self.agents.hash(request.agent);
         // Done first, while the agent's slot is on its way.
-        let (subject, target) = asked(request, self.lookup.rules, &mut self.room);
+        let (subject, target) = match self.others == Some(origin) {
+            true => (Subject::Other, &b""[..]),
+            false => asked(request, self.lookup.rules, &mut self.room),
+        };
         let referrer = if subject == Subject::Other { b"" } else { referrer };
         let is_redirect = subject == Subject::Form && Answer::of(status).is_redirect();
         let location = if is_redirect { request.location } else { b"" };
@@ -156,22 +163,38 @@ impl<'a> Counter<'a> {
     }
 
     fn other_origin(&mut self, name: &[u8], kind: [u8; 2], request: &Request) -> Option<OriginId> {
-        let Origins { by_spelling, name: spelling, last } = &mut self.origins;
+        let spelling = &mut self.room;
         name.clone_into(spelling);
         spelling.extend(kind);
-        let origin = *by_spelling.entry_ref(&spelling[..]).or_insert_with(|| {
-            let (label, host) = match (request.host, name) {
-                (b"", b"") => (self.label.to_owned(), String::new()),
-                (b"", site) => (escapes::to_text(site), String::new()),
-                (_, host) => (String::new(), host_name(host)),
-            };
-            let origin = Origin { label, host, https: request.https };
-            let is_admitted = self.filter.admits(&origin, self.lookup.rules);
-            is_admitted.then(|| self.lookup.writer.origin_id(&origin))
-        });
-        spelling.truncate(name.len());
-        *last = Some((kind, origin));
-        origin
+        let id = match self.origins.by_spelling.get(spelling) {
+            Some(&id) => id,
+            None => {
+                let (label, host) = match (request.host, name) {
+                    (b"", b"") => (self.label.to_owned(), String::new()),
+                    (b"", site) => (escapes::to_text(site), String::new()),
+                    (_, host) => (String::new(), host_name(host)),
+                };
+                let (origin, writer) =
+                    (Origin { label, host, https: request.https }, &mut self.lookup.writer);
+                let id = match self
+                    .filter
+                    .admits(&origin, self.lookup.rules)
+                    .then(|| writer.admit(&origin))
+                {
+                    // Not remembered, since it may yet get a number of its own.
+                    Some(None) => {
+                        return Some(
+                            *self.others.get_or_insert_with(|| writer.origin_id(&Origin::others())),
+                        );
+                    }
+                    id => id.flatten(),
+                };
+                *self.origins.by_spelling.entry(spelling.clone()).or_insert(id)
+            }
+        };
+        name.clone_into(&mut self.origins.name);
+        self.origins.last = Some((kind, id));
+        id
     }
 }
 

@@ -6,10 +6,11 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::client::Client;
+use super::hosts::OriginId;
 use super::row::{FormId, Marks, Row, Stream};
 use super::shelf::{Lists, Piece};
 use super::texts::TextId;
-use super::writer::{OriginId, Writer};
+use super::writer::Writer;
 use super::{PARTITIONS, Tally, each_partition};
 use crate::agent::Crawler;
 use crate::error::Result;

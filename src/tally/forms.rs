@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::hosts::OriginId;
 use super::row::FormId;
 use super::shelf::Span;
-use super::writer::OriginId;
 use super::{PARTITIONS, Tally};
 use crate::error::Result;
 use crate::mask::without_secrets;
@@ -36,6 +36,13 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// The site of the requests for all hosts that there was no room for.
+    pub const OTHERS: &str = "(other hosts)";
+
+    pub fn others() -> Origin {
+        Origin { label: Origin::OTHERS.into(), ..Origin::default() }
+    }
+
     pub fn site(&self, rules: &Rules) -> &str {
         if self.host.is_empty() { &self.label } else { rules.site(&self.host) }
     }

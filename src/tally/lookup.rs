@@ -3,19 +3,19 @@
 use super::Tally;
 use super::dictionary::{Dictionary, Key};
 use super::forms::{Subject, spelling};
+use super::hosts::{HostId, OriginId};
 use super::referrers;
 use super::row::{Answers, FormId, Marks, Row};
 use super::texts::{TextId, link_text};
-use super::writer::{HostId, OriginId, Writer};
+use super::writer::Writer;
 use crate::agent::Crawler;
 use crate::error::Result;
+use crate::memory::Use;
 use crate::normalize::Rules;
 use crate::simd;
 
 /// The kinds of text in the dictionary are the subjects, and this.
 const LINK: u32 = 3;
-/// The dictionary may take one part in this many of a worker's memory.
-const DICTIONARY_PART: usize = 4;
 
 /// A row that still lacks the numbers of its texts.
 pub struct Pending {
@@ -84,7 +84,7 @@ pub struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     pub fn new(tally: &'a Tally, assets: bool) -> Lookup<'a> {
-        let dictionary = Dictionary::new(tally.worker_memory / DICTIONARY_PART);
+        let dictionary = Dictionary::new(tally.worker_memory.room(Use::DictionaryBytes));
         let (writer, rules) = (Writer::new(tally), &tally.rules);
         Lookup { writer, rules, assets, dictionary, links: Vec::new(), room: Vec::new() }
     }

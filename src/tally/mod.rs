@@ -9,6 +9,7 @@ mod counter;
 mod dictionary;
 mod follows;
 mod forms;
+mod hosts;
 mod lookup;
 mod outline;
 mod page;
@@ -32,6 +33,7 @@ use rayon::prelude::*;
 pub use client::{Client, old_hash};
 pub use counter::Counter;
 pub use forms::{Head, Name, Names, Origin, PageId, Subject, spelling};
+pub use hosts::{HostId, OriginId};
 pub use outline::{FormSummary, Outline, Summary};
 pub use page::{Cell, Form, Link, LinkKind, Page, Sizes};
 pub use read::{Ask, Links, MAX_FORMS};
@@ -41,23 +43,17 @@ pub use shelf::{Lists, Piece, Records, RecordsWriter, Shelf, Span};
 pub use texts::{TextId, link_text};
 pub use totals::{Hour, Totals};
 pub use visits::Visits;
-pub use writer::{HostId, OriginId, Share, Writer};
+pub use writer::{Share, Writer};
 
 use crate::error::Result;
+use crate::memory::{Memory, Use};
 use crate::model::Window;
 use crate::normalize::Rules;
+use hosts::Hosts;
 use texts::Texts;
-use writer::Numbered;
 
 /// With more, the rows that are being written no longer stay in the cache.
 pub const PARTITIONS: usize = 64;
-/// More rows and forms than this go to a temporary file, however much memory there is.
-const MAX_HELD: usize = 88 << 20;
-
-/// The parts of `--max-memory`, as divisors. The rest is for the findings.
-const HELD_PART: usize = 8;
-const TEXTS_PART: usize = 16;
-const WORKERS_PART: usize = 4;
 
 /// Which requests are counted.
 #[derive(Debug, Clone, Default)]
@@ -90,9 +86,9 @@ struct Partition {
 /// Any number of `Writer`s fill it at once. It can be read when their shares have been added.
 pub struct Tally {
     rules: Rules,
-    memory: usize,
-    /// What each writer may take.
-    worker_memory: usize,
+    memory: Memory,
+    /// Each writer's share of it.
+    worker_memory: Memory,
     /// Seeded, because strangers choose the paths.
     hasher: DefaultHashBuilder,
     pub shelf: Shelf,
@@ -100,24 +96,24 @@ pub struct Tally {
     partitions: Vec<Partition>,
     /// How many forms each partition has.
     form_counts: Vec<AtomicU32>,
-    numbered: Mutex<Numbered>,
-    /// A copy of those in `numbered`, which can be read without its lock.
+    hosts: Mutex<Hosts>,
+    /// A copy of those in `hosts`, which can be read without its lock.
     origins: Vec<Origin>,
     pub totals: Totals,
 }
 
 impl Tally {
-    pub fn new(rules: &Rules, memory: usize, workers: usize) -> Tally {
+    pub fn new(rules: &Rules, memory: Memory, workers: usize) -> Tally {
         Tally {
             rules: rules.clone(),
             memory,
-            worker_memory: memory / WORKERS_PART / workers,
+            worker_memory: Memory(memory.0 / workers),
             hasher: DefaultHashBuilder::default(),
-            shelf: Shelf::new((memory / HELD_PART).min(MAX_HELD)),
-            texts: Texts::new(memory / TEXTS_PART),
+            shelf: Shelf::new(memory.room(Use::RowBytes)),
+            texts: Texts::new(memory.room(Use::TextBytes)),
             partitions: (0..PARTITIONS).map(|_| Partition::default()).collect(),
             form_counts: (0..PARTITIONS).map(|_| AtomicU32::new(0)).collect(),
-            numbered: Mutex::default(),
+            hosts: Mutex::default(),
             origins: Vec::new(),
             totals: Totals::default(),
         }
@@ -127,7 +123,7 @@ impl Tally {
         &self.rules
     }
 
-    pub fn memory(&self) -> usize {
+    pub fn memory(&self) -> Memory {
         self.memory
     }
 

@@ -10,6 +10,7 @@ use super::page::{Form, Link, LinkKind, Page, Requests, cells, join_links};
 use super::row::{Answers, FormId, Marks, Row, Stream};
 use super::texts::TextId;
 use crate::error::{Result, fail};
+use crate::memory::{Memory, Use};
 use crate::model::{Answer, HOUR, Window};
 use crate::normalize::parts::{pairs, split_query};
 
@@ -17,8 +18,6 @@ use crate::normalize::parts::{pairs, split_query};
 pub const MAX_FORMS: usize = 10_000;
 /// A form's repeated requests are folded once they take one part in this many of the detail's room.
 const FOLDED_PART: usize = 64;
-/// The rows of one partition's wanted pages may take one part in this many of the memory.
-const DETAIL_PART: usize = 2;
 const UNWANTED: u32 = u32::MAX;
 
 /// Which requests are to be read, and what is made of them.
@@ -192,7 +191,7 @@ impl Tally {
         forms: usize,
     ) -> Result<Vec<Vec<Row>>> {
         let (mut rows, mut held) = (vec![Vec::new(); forms], 0);
-        let most = self.memory / DETAIL_PART / size_of::<Row>();
+        let most = self.memory.room(Use::DetailBytes) / size_of::<Row>();
         self.rows_of(partition, ask, Some(names), |row| {
             let Some(own) = rows.get_mut(places[row.form.ordinal()] as usize) else { return };
             if own.len() == own.capacity() && own.len() >= most / FOLDED_PART && held <= most {
@@ -202,8 +201,8 @@ impl Tally {
             own.extend((held <= most).then_some(*row));
         })?;
         if held > most {
-            let needed = (held * size_of::<Row>() * DETAIL_PART).div_ceil(1 << 20);
-            return Err(fail(format!("the busiest pages need a --max-memory of {needed}MiB")));
+            let needed = Memory::needed(Use::DetailBytes, held * size_of::<Row>());
+            return Err(fail(format!("the busiest pages need a --max-memory of {needed}")));
         }
         Ok(rows)
     }

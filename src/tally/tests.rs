@@ -73,7 +73,7 @@ fn naive(hits: &[Hit]) -> Counts {
 
 fn tally(hits: &[Hit], memory: usize) -> Tally {
     let (filter, ranges) = (Filter::default(), Ranges::default());
-    let mut tally = Tally::new(&Rules::default(), memory, 3);
+    let mut tally = Tally::new(&Rules::default(), Memory(memory), 3);
     let mut counters = [(); 3].map(|()| Counter::new(&tally, &filter, &ranges));
     for (line, hit) in (1..).zip(hits) {
         let request = Request {

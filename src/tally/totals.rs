@@ -5,9 +5,10 @@ use std::hash::Hash;
 use hashbrown::HashMap;
 
 use super::client::Client;
+use super::hosts::{HostId, OriginId};
 use super::row::{Marks, Row};
 use super::visits::Visits;
-use super::writer::{HostId, OriginId, Staged};
+use super::writer::Staged;
 use crate::agent::Crawler;
 use crate::model::{Answer, HOUR, Seconds};
 

@@ -1,18 +1,17 @@
 //! One thread's way into a tally: it names forms and links, and adds rows.
 
-use std::hash::Hash;
 use std::sync::atomic::Ordering;
 use std::sync::{MutexGuard, PoisonError};
 
-use hashbrown::HashMap;
-
 use super::forms::{Head, Origin, Subject};
+use super::hosts::{HostId, Hosts, OriginId};
 use super::row::{Answers, FormId, Marks, Row, Stream};
 use super::shelf::{Lists, Piece, Records, RecordsWriter, Span};
 use super::texts::{TextId, TextsWriter};
 use super::totals::Totals;
 use super::{PARTITIONS, Tally};
 use crate::error::{Result, fail};
+use crate::memory::Use;
 use crate::normalize::parts::split_absolute;
 use crate::normalize::{KeyRoom, escapes};
 use crate::simd::prefetch;
@@ -24,35 +23,6 @@ const OPEN_PIECES: usize = 2 * PARTITIONS * Stream::ALL.len();
 /// Rows are stored this many at a time, in loops that keep many cache misses under way.
 const STAGED: usize = 1024;
 const LOOK_AHEAD: usize = 12;
-/// A site's own name is among the first referring hosts. Strangers can make up any number more.
-const MAX_HOSTS: usize = 50_000;
-
-pub type OriginId = u32;
-/// The scheme and the host of a referrer, as they were spelled.
-pub type HostId = u32;
-
-/// The few things that all writers number together.
-#[derive(Default)]
-pub struct Numbered {
-    origins: Numbering<Origin>,
-    hosts: Numbering<Vec<u8>>,
-}
-
-#[derive(Default)]
-struct Numbering<T> {
-    all: Vec<T>,
-    ids: HashMap<T, u32>,
-}
-
-impl<T: Clone + Eq + Hash> Numbering<T> {
-    fn id(&mut self, item: &T) -> u32 {
-        self.ids.get(item).copied().unwrap_or_else(|| {
-            self.ids.insert(item.clone(), self.all.len() as u32);
-            self.all.push(item.clone());
-            self.all.len() as u32 - 1
-        })
-    }
-}
 
 pub struct Writer<'a> {
     pub(super) tally: &'a Tally,
@@ -105,15 +75,21 @@ impl<'a> Writer<'a> {
     }
 
     pub fn origin_id(&mut self, origin: &Origin) -> OriginId {
-        match &self.origin {
-            Some((id, last)) if last == origin => *id,
-            _ => self.origin.insert((self.tally.numbered().origins.id(origin), origin.clone())).0,
+        self.tally.hosts().origin_id(origin)
+    }
+
+    /// The same, unless there is no room for one more.
+    pub fn admit(&mut self, origin: &Origin) -> Option<OriginId> {
+        if self.origin.as_ref().is_none_or(|(_, last)| last != origin) {
+            let id = self.tally.hosts().admit(origin, self.tally.memory.room(Use::Hosts))?;
+            self.origin = Some((id, origin.clone()));
         }
+        self.origin.as_ref().map(|(id, _)| *id)
     }
 
     pub(super) fn origin(&mut self, id: OriginId) -> &Origin {
         self.origin.take_if(|(last, _)| *last != id);
-        let find = || (id, self.tally.numbered().origins.all[id as usize].clone());
+        let find = || (id, self.tally.hosts().origins()[id as usize].clone());
         &self.origin.get_or_insert_with(find).1
     }
 
@@ -151,12 +127,7 @@ impl<'a> Writer<'a> {
             .map_or(&b""[..], |url| &referrer[..referrer.len() - url.target.len()]);
         match &self.host {
             Some((id, last)) if last == host => *id,
-            _ => {
-                let (hosts, host) = (&mut self.tally.numbered().hosts, host.to_vec());
-                let has_room = hosts.all.len() < MAX_HOSTS || hosts.ids.contains_key(&host);
-                let id = if has_room { hosts.id(&host) } else { hosts.id(&Vec::new()) };
-                self.host.insert((id, host)).0
-            }
+            _ => self.host.insert((self.tally.hosts().referring_id(host), host.to_vec())).0,
         }
     }
 
@@ -212,16 +183,17 @@ fn add_answers(all: &mut Vec<Answers>, ordinal: usize, answers: Answers) {
 }
 
 impl Tally {
-    fn numbered(&self) -> MutexGuard<'_, Numbered> {
-        self.numbered.lock().unwrap_or_else(PoisonError::into_inner)
+    fn hosts(&self) -> MutexGuard<'_, Hosts> {
+        self.hosts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn piece_size(&self) -> usize {
-        (self.worker_memory / OPEN_PIECES).clamp(*PIECE_SIZES.start(), *PIECE_SIZES.end())
+        let buffers = self.worker_memory.room(Use::BufferBytes);
+        (buffers / OPEN_PIECES).clamp(*PIECE_SIZES.start(), *PIECE_SIZES.end())
     }
 
     pub fn host(&self, id: HostId) -> Vec<u8> {
-        self.numbered().hosts.all[id as usize].clone()
+        self.hosts().referring(id).to_vec()
     }
 
     pub fn add(&mut self, share: Share) {
@@ -235,7 +207,7 @@ impl Tally {
         }
         self.texts.add(share.texts);
         self.totals.merge(share.totals);
-        let new = self.numbered().origins.all[self.origins.len()..].to_vec();
+        let new = self.hosts().origins()[self.origins.len()..].to_vec();
         self.origins.extend(new);
     }
 }

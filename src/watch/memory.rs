@@ -9,14 +9,13 @@ use super::page::{Change, Page};
 use super::watcher::MEMORY_SPAN;
 use crate::error::Result;
 use crate::judge::proof::Options;
+use crate::memory::Use;
 use crate::model::{DAY, HOUR, Seconds};
 use crate::tally::{Row, Subject, Tally, TextId, Visits, Writer};
 
 /// A URL that one client got, or that never worked, is soon forgotten.
 const SPAN_OF_ONE_CLIENT: Seconds = 7 * DAY;
 const SPAN_OF_A_GUESS: Seconds = 2 * HOUR;
-/// A page takes about a kilobyte, and as much again while it is judged. The rest is for the scan.
-const MEMORY_A_PAGE: usize = 8 << 10;
 
 /// A hash of a page's site and key.
 pub type Id = u64;
@@ -85,7 +84,7 @@ impl Memory {
 
     /// Past the limit, it forgets what would be forgotten soonest.
     pub fn make_room(&mut self, options: &Options) {
-        let most = options.memory / MEMORY_A_PAGE;
+        let most = options.memory.room(Use::WatchedPages);
         if self.pages.len() > most {
             let mut ranks = Vec::from_iter(self.pages.iter().map(|(&id, it)| (expiry(it), id)));
             let last = *ranks.select_nth_unstable(self.pages.len() - most * 3 / 4).1;

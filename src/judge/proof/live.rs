@@ -15,6 +15,7 @@ use super::sizes::steady;
 use super::standing::Standing;
 use super::standing::is_api_path;
 use crate::error::{Result, fail};
+use crate::memory::{Memory, Use};
 use crate::model::Answer;
 use crate::normalize::parts::path_of;
 use crate::tally::{
@@ -25,8 +26,6 @@ use crate::tally::{
 };
 
 const PIECE_SIZE: usize = 64 << 10;
-/// The ids of the live pages may take one part in this many of the memory.
-const IDS_PART: usize = 3;
 
 /// What a list of the site's old URLs says of a page.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -123,8 +122,7 @@ impl<'a> LivePages<'a> {
         const NO_FILES: &[Stream] = &[Stream::Pages, Stream::Failures, Stream::Others];
         let (tally, sitemap) = (scope.tally, scope.options.sitemap);
         let streams = if scope.options.assets { Stream::GETS } else { NO_FILES };
-        let most =
-            scope.options.memory / IDS_PART / size_of::<PageId>() / rayon::current_num_threads();
+        let most = scope.options.memory.room(Use::LivePages) / rayon::current_num_threads();
         let min_hits = if sitemap.sites().is_empty() { MIN_ERRORS } else { 1 };
         let shares = each_partition(|own: &mut Share, partition| {
             let (mut wanted, mut unclear) = (Vec::new(), HashSet::new());
@@ -200,8 +198,8 @@ impl Head {
 
 fn too_many_pages(tally: &Tally) -> crate::Error {
     let forms: usize = (0..PARTITIONS).map(|partition| tally.form_count(partition)).sum();
-    let needed = (2 * forms * size_of::<PageId>() * IDS_PART).div_ceil(1 << 20);
-    fail(format!("so many live pages need a --max-memory of {needed}MiB"))
+    let needed = Memory::needed(Use::LivePages, 2 * forms);
+    fail(format!("so many live pages need a --max-memory of {needed}"))
 }
 
 /// Whether its outline says all that its record needs.

@@ -4,6 +4,7 @@ use globset::GlobSet;
 
 use super::known::Known;
 use super::sitemap::Sitemap;
+use crate::memory::Memory;
 use crate::normalize::parts::path_of;
 use crate::normalize::{Rules, escapes};
 use crate::site::Robots;
@@ -21,7 +22,7 @@ pub struct Options<'a> {
     pub hosts: &'a [String],
     pub sitemap: &'a Sitemap,
     pub robots: Option<&'a Robots>,
-    pub memory: usize,
+    pub memory: Memory,
     /// The last minutes are judged, so a failure need not have lasted.
     pub is_watching: bool,
 }

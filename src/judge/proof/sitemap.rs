@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use hashbrown::HashMap;
 
 use crate::error::{Result, fail};
+use crate::memory::{Memory, Use};
 use crate::normalize::{Address, Rules, escapes};
 use crate::site::{read_sitemaps, rule_matches};
 
-/// The sitemap may take this share of the memory, and no more than its offsets can count.
-const MAX_SHARE: f64 = 0.6;
+/// The sitemap may always take the least of these, and never more than its offsets can count.
 const SIZES: Range<usize> = 16 << 20..1 << 31;
 /// In bytes, as measured.
 const WORK_AN_ENTRY: usize = 80;
@@ -65,8 +65,8 @@ fn is_local(host: &str) -> bool {
 }
 
 impl Sitemap {
-    pub fn read(paths: &[PathBuf], rules: &Rules, memory: usize) -> Result<Sitemap> {
-        let limit = ((memory as f64 * MAX_SHARE) as usize).clamp(SIZES.start, SIZES.end);
+    pub fn read(paths: &[PathBuf], rules: &Rules, memory: Memory) -> Result<Sitemap> {
+        let limit = memory.room(Use::SitemapBytes).clamp(SIZES.start, SIZES.end);
         let (mut sitemap, mut origins) = (Sitemap::default(), HashMap::new());
         read_sitemaps(paths, |url| {
             if sitemap.size() <= limit {

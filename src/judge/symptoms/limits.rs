@@ -7,7 +7,7 @@ use super::spikes::MIN_HISTORY;
 use crate::judge::proof::Scope;
 use crate::judge::proof::addresses::Sight;
 use crate::judge::proof::sites::Site;
-use crate::tally::MAX_FORMS;
+use crate::tally::{MAX_FORMS, Origin};
 use crate::words::{count, number, some_of};
 
 /// A site with fewer requests may really have had so few clients.
@@ -55,6 +55,10 @@ pub fn find(cut: &Cut, catch_all: &BTreeMap<usize, u32>, scope: &Scope) -> Vec<S
             )
         }),
         cut.for_memory(),
+        sites.iter().find(|site| site.name == Origin::OTHERS).map(|others| {
+            let requests = count(others.requests(), "request");
+            format!("{requests} to more hosts than --max-memory has room for")
+        }),
         (cut.forms > 0).then(|| {
             format!("{} beyond the {} shortest of a page", count(cut.forms, "form"), number(MAX_FORMS as u64))
         }),

@@ -1,14 +1,14 @@
 //! Keeps findings within `--max-memory`: of too many, the most important stay, and the rest are
 //! counted.
 
+use crate::memory::{Memory, Use};
 use std::cmp::{Ordering, Reverse};
 
 /// However little memory there is.
 const MIN_KEPT: usize = 5_000;
 
 pub trait Ranked {
-    /// One is kept for so many bytes of memory. It needs under half of that by the end of the run.
-    const BYTES: usize;
+    const USE: Use;
 
     /// The more important come first. Which of two comes first must not depend on the threads.
     fn rank(&self) -> impl Ord;
@@ -27,7 +27,7 @@ impl<T> Default for Shortened<T> {
 }
 
 impl<T: Ranked> Shortened<T> {
-    pub fn add(&mut self, items: impl IntoIterator<Item = T>, memory: usize) {
+    pub fn add(&mut self, items: impl IntoIterator<Item = T>, memory: Memory) {
         for item in items {
             self.items.push(item);
             if self.items.len() >= most::<T>(memory) * 3 / 2 {
@@ -36,19 +36,19 @@ impl<T: Ranked> Shortened<T> {
         }
     }
 
-    pub fn merge(&mut self, mut other: Shortened<T>, memory: usize) {
+    pub fn merge(&mut self, mut other: Shortened<T>, memory: Memory) {
         self.dropped += other.dropped;
         self.items.append(&mut other.items);
         self.shorten(memory);
     }
 
     /// The items, and how many were dropped.
-    pub fn finish(mut self, memory: usize) -> (Vec<T>, u64) {
+    pub fn finish(mut self, memory: Memory) -> (Vec<T>, u64) {
         self.shorten(memory);
         (self.items, self.dropped)
     }
 
-    fn shorten(&mut self, memory: usize) {
+    fn shorten(&mut self, memory: Memory) {
         let most = most::<T>(memory);
         if self.items.len() > most {
             self.items.select_nth_unstable_by(most, compare);
@@ -57,8 +57,8 @@ impl<T: Ranked> Shortened<T> {
     }
 }
 
-fn most<T: Ranked>(memory: usize) -> usize {
-    (memory / T::BYTES).max(MIN_KEPT)
+fn most<T: Ranked>(memory: Memory) -> usize {
+    memory.room(T::USE).max(MIN_KEPT)
 }
 
 fn compare<T: Ranked>(one: &T, other: &T) -> Ordering {
@@ -66,7 +66,7 @@ fn compare<T: Ranked>(one: &T, other: &T) -> Ordering {
 }
 
 impl Ranked for crate::judge::proof::dead::Dead {
-    const BYTES: usize = 16 << 10;
+    const USE: Use = Use::DeadPages;
 
     fn rank(&self) -> impl Ord {
         let had = self.live.map_or(0, |live| live.hits);
@@ -75,7 +75,7 @@ impl Ranked for crate::judge::proof::dead::Dead {
 }
 
 impl Ranked for super::spikes::BrokenUrl {
-    const BYTES: usize = 4 << 10;
+    const USE: Use = Use::BrokenForms;
 
     fn rank(&self) -> impl Ord {
         (Reverse(self.hours.len()), self.site, &self.path, self.broke.first_404)
@@ -83,7 +83,7 @@ impl Ranked for super::spikes::BrokenUrl {
 }
 
 impl Ranked for super::variants::Group {
-    const BYTES: usize = 8 << 10;
+    const USE: Use = Use::PagesWithForms;
 
     fn rank(&self) -> impl Ord {
         let hits: u64 = self.forms.iter().map(|form| form.demand.hits).sum();
@@ -92,7 +92,7 @@ impl Ranked for super::variants::Group {
 }
 
 impl Ranked for super::notices::Fault {
-    const BYTES: usize = 6 << 10;
+    const USE: Use = Use::Notices;
 
     fn rank(&self) -> impl Ord {
         (self.kind.is_informational(), Reverse(self.hits), self.site, self.kind, &self.url)
@@ -100,7 +100,7 @@ impl Ranked for super::notices::Fault {
 }
 
 impl Ranked for super::notices::redirects::Redirect {
-    const BYTES: usize = 6 << 10;
+    const USE: Use = Use::Notices;
 
     fn rank(&self) -> impl Ord {
         (self.fault.rank(), &self.from.host, self.from.https)

@@ -28,6 +28,7 @@ pub use old::Old;
 use crate::error::Result;
 use crate::judge::proof::Scope;
 use crate::judge::proof::live::LivePages;
+use crate::memory::Use;
 use habits::{Habits, Support};
 use name::Name;
 use pair::{ALIKE, CLOSE, MEDIUM, Match, Pair};
@@ -40,8 +41,6 @@ const LOW: f64 = 0.2;
 /// A hunch needs a new page that got the visitors, of which the old one had this many.
 const LEAST_TRAFFIC: f64 = 0.7;
 const MIN_HITS_FOR_TIMING: u64 = 5;
-/// With less than this for each live page, only those that a dead page asks for are held.
-const MEMORY_A_CANDIDATE: usize = 2048;
 /// Keeps sums of weights exact enough to subtract from.
 const MAX_SCORE: f64 = 30.0;
 
@@ -56,7 +55,7 @@ pub fn find(
         return Ok(olds.iter().map(|old| old.settled.clone()).collect());
     }
     let names: Vec<Name> = olds.par_iter().map(|old| Name::of(old.key)).collect();
-    let is_roomy = pages.values().sum::<u64>() < (scope.options.memory / MEMORY_A_CANDIDATE) as u64;
+    let is_roomy = pages.values().sum::<u64>() < scope.options.memory.room(Use::Successors) as u64;
     let pages =
         olds.iter().map(|old| (old.site, pages.get(&old.site).map_or(1, |&pages| pages.max(1))));
     let pictures = pictures::find(olds, scope)?;

@@ -9,6 +9,7 @@ use crate::judge::proof::crawled::{Url, Visits};
 use crate::judge::proof::sites::Site;
 use crate::judge::symptoms::notices::NoticeKind;
 use crate::judge::symptoms::room::Ranked;
+use crate::memory::Use;
 use crate::model::Time;
 use crate::slug::is_year;
 use crate::tally::Row;
@@ -77,7 +78,7 @@ impl Member {
 }
 
 impl Ranked for Member {
-    const BYTES: usize = 2 << 10;
+    const USE: Use = Use::CrawledUrls;
 
     fn rank(&self) -> impl Ord {
         (Reverse(self.landings + self.hits()), self.site, &self.url)
