@@ -26,10 +26,8 @@ pub enum Use {
     TableBytes,
     /// Hosts that are told apart.
     Hosts,
-    /// Forms of a state that are loaded in one pass over its requests.
-    StoredForms,
-    /// Referrers of a state that are remembered while it is loaded.
-    StoredLinks,
+    /// Forms of a state that are remembered while it is loaded, and as many referrers.
+    StoredUrls,
     LivePages,
     /// Live pages that are held at once as possible successors.
     Successors,
@@ -58,6 +56,7 @@ impl Memory {
         match what {
             // Holding more rows gains nothing over the system's file cache.
             Use::RowBytes => room.min(88 * MIB),
+            Use::Hosts => room.max(256),
             _ => room,
         }
     }
@@ -84,8 +83,8 @@ impl Use {
             Use::RowBytes => 8,
             Use::TextBytes | Use::DictionaryBytes => 16,
             Use::LivePages => 24,
-            Use::StoredForms => 128,
-            Use::StoredLinks | Use::Successors | Use::ListedUrls | Use::CrawledUrls => 2 * KIB,
+            Use::StoredUrls => 512,
+            Use::Successors | Use::ListedUrls | Use::CrawledUrls => 2 * KIB,
             Use::BrokenForms => 4 * KIB,
             Use::Notices => 6 * KIB,
             Use::PagesWithForms | Use::WatchedPages => 8 * KIB,

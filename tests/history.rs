@@ -287,7 +287,7 @@ fn the_states_of_formats_2_to_4_open_whole() {
             std::fs::read(repo(&format!("testdata/state/v{version}.db"))).unwrap(),
         );
         let (read, exact) = (folder.findings("--state state.db"), folder.findings(&log));
-        assert_eq!(read["limits"].to_string().contains("older state"), version == 2);
+        assert_eq!(read["limits"].to_string().contains("summed up"), version == 2);
         match version {
             2 => {
                 // Format 2 does not know which crawler gave a referrer, and so two false ones pass.
@@ -330,4 +330,21 @@ fn what_there_is_no_memory_for_is_counted_and_named() {
         "{limits}"
     );
     assert_eq!(report["input"]["requests"], 30_107);
+}
+
+#[test]
+fn made_up_hosts_are_counted_together_and_a_busy_one_keeps_its_name() {
+    let folder = Folder::new();
+    let line = |host: &str, at| format!("{host}:443 {}", Hit::new(at, "/", 200).combined());
+    let flood = (0..3000).map(|at| line(&format!("h{at}.test"), at));
+    let real = (3000..4000).map(|at| line("example.com", at));
+    folder.write("log", flood.chain(real).collect::<String>());
+    for input in ["log", "--state state.db log"] {
+        let report = folder.findings(&format!("--threads 1 --max-memory 32MiB {input}"));
+        assert_eq!(report["input"]["requests"], 4000);
+        let limits = report["limits"].to_string();
+        // All but 512 of the made-up ones, and the first few requests to the real one.
+        let rest = limits.split_once("\"2,5").map(|(_, rest)| &rest[2..]).unwrap_or_default();
+        assert!(rest.starts_with(" requests to more hosts than --max-memory"), "{limits}");
+    }
 }

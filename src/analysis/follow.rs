@@ -19,7 +19,12 @@ impl Analyzer {
         if let Some(state) = state {
             let last = state.last_day()?.unwrap_or_default();
             let window = Window { since: last - MEMORY_SPAN, ..Window::default() };
-            state.load(&mut tally, Some(&Filter { window, ..self.filter.clone() }), &self.pool)?;
+            state.load(
+                &mut tally,
+                Some(&Filter { window, ..self.filter.clone() }),
+                &[],
+                &self.pool,
+            )?;
             self.follow_redirects(&mut tally)?;
         }
         let logs = state.map(State::logs).transpose()?.unwrap_or_default();

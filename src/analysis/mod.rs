@@ -34,7 +34,7 @@ use crate::scan::{CHUNK_SIZE, Outcome, Scan, Task, Work};
 use crate::site::{Listed, Robots};
 use crate::source::{self, Input, Plan};
 use crate::state::{Log, Notes};
-use crate::tally::{Counter, Filter, Tally};
+use crate::tally::{Counter, Filter, Summing, Tally};
 use crate::words::some_of;
 
 const MAX_THREADS: usize = 1024;
@@ -47,6 +47,7 @@ pub struct Analyzer {
     pub filter: Filter,
     pub chunk_size: usize,
     pub depth: Depth,
+    pub summing: Summing,
     ignore: GlobSet,
     known: Known,
     ranges: Ranges,
@@ -103,6 +104,7 @@ impl Analyzer {
             },
             chunk_size: CHUNK_SIZE,
             depth: Depth::Findings,
+            summing: Summing::USUAL,
             ignore: globs(&config.ignore, false).about("--ignore")?,
             known: Known::new(&config.known_paths)?,
             ranges: Ranges::read(&config.crawler_ranges)?,
@@ -115,6 +117,11 @@ impl Analyzer {
             rules,
             config,
         })
+    }
+
+    /// For a command that needs every request as it was.
+    pub fn without_sums(self) -> Analyzer {
+        Analyzer { summing: Summing::NEVER, ..self }
     }
 
     /// What the sitemap has left.
@@ -134,6 +141,8 @@ impl Analyzer {
         let plans = self.pool.install(|| source::plan(inputs, &[]));
         let mut evidence = self.scan(inputs, &plans, None, &self.filter, progress)?;
         self.follow_redirects(&mut evidence.tally)?;
+        let periods = self.summing.periods(&evidence.tally.totals);
+        self.pool.install(|| evidence.tally.sum_up(&periods))?;
         Ok(evidence)
     }
 

@@ -12,7 +12,7 @@ use crate::model::{Seconds, Window};
 use crate::scan::{Counted, MANY_TARGETS, Opening, Outcome, counted_part};
 use crate::source::{self, Input, Plan, Tails, may_be_one_site, series};
 use crate::state::{Log, Notes, Reading, Settings, State};
-use crate::tally::Filter;
+use crate::tally::{Filter, Summing, Tally};
 
 const REPEATS: &str = "it holds lines that the state has read in another log, which would count \
                        twice; pass the original files, or pipe one log a run";
@@ -42,17 +42,40 @@ impl Analyzer {
         now: Seconds,
         progress: Progress,
     ) -> Result<Evidence> {
-        let (files, notes) = match inputs.is_empty() {
+        let (files, mut notes): (_, Notes) = match inputs.is_empty() {
             true => Default::default(),
             false => self
                 .add(inputs, state, Storing::Requests, now, progress)
                 .map(|it| (it.files, it.notes))?,
         };
         let filter = Filter { window: self.filter.window.in_whole_days(), ..self.filter.clone() };
-        let mut tally = self.tally();
-        state.load(&mut tally, Some(&filter), &self.pool)?;
-        self.follow_redirects(&mut tally)?;
+        let (tally, warning) = self.load(state, &filter)?;
+        notes.warnings.extend(warning);
         Ok(Evidence { tally, files, notes })
+    }
+
+    /// All that the state holds, with its old days summed up. Also returns a warning if new sums
+    /// could not be stored.
+    fn load(&self, state: &State, filter: &Filter) -> Result<(Tally, Option<String>)> {
+        let mut tally = self.tally();
+        let mut stored = if self.summing == Summing::NEVER {
+            Vec::new()
+        } else {
+            state.summed_periods(&tally, filter)
+        };
+        state.load(&mut tally, Some(filter), &stored, &self.pool)?;
+        // Only the loaded requests say which periods are due, such as one long one for eight short ones.
+        let due = self.summing.periods(&tally.totals);
+        let outdated = Vec::from_iter(stored.extract_if(.., |period| !due.contains(period)));
+        if !outdated.is_empty() {
+            tally = self.tally();
+            state.load(&mut tally, Some(filter), &stored, &self.pool)?;
+        }
+        self.follow_redirects(&mut tally)?;
+        let new = Vec::from_iter(due.into_iter().filter(|period| !stored.contains(period)));
+        self.pool.install(|| tally.sum_up(&new))?;
+        let failure = state.keep_sums(&tally, filter, &new, &outdated).err();
+        Ok((tally, failure.map(|error| format!("old days will be summed up again: {error}"))))
     }
 
     /// Returns what was new.

@@ -23,7 +23,7 @@ pub fn run(args: CrawlArgs) -> Result<Status, Failure> {
         by: args.by,
         compare: args.compare.as_deref().map(cut).transpose()?,
     };
-    let mut analyzer = args.logs.analyzer()?;
+    let mut analyzer = args.logs.analyzer()?.without_sums();
     analyzer.depth = Depth::Totals;
     let mut run = args.logs.run(analyzer)?;
     run.report.warnings.extend(run.analyzer.unused_sitemap(&run.evidence)?);

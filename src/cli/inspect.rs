@@ -30,10 +30,10 @@ pub fn explain(mut args: ExplainArgs) -> Result<Status, Failure> {
     // The stored URLs have no secrets either.
     args.url =
         without_secrets(url.as_bytes()).map_or(url, |it| String::from_utf8_lossy(&it).into());
-    let mut analyzer = args.logs.analyzer()?;
+    let mut analyzer = args.logs.analyzer()?.without_sums();
     if analyzer.rules.is_static_target(&Address::parse(args.url.as_bytes()).target) {
         args.logs.assets = true;
-        analyzer = args.logs.analyzer()?;
+        analyzer = args.logs.analyzer()?.without_sums();
     }
     let run = args.logs.run(analyzer)?;
     let is_damaged = run.complain(args.logs.input.quiet);
@@ -69,7 +69,7 @@ pub fn explain(mut args: ExplainArgs) -> Result<Status, Failure> {
 }
 
 pub fn verify(args: VerifyArgs) -> Result<Status, Failure> {
-    let mut analyzer = args.logs.analyzer()?;
+    let mut analyzer = args.logs.analyzer()?.without_sums();
     let rows = read_mapping(&args.map, &analyzer.rules)?;
     // A table may move images too.
     analyzer.filter.assets = true;

@@ -156,7 +156,7 @@ fn note_dead_ends(plan: &mut Plan, run: &Run) -> Result<Option<String>> {
 }
 
 pub fn map(args: MapArgs) -> Result<Status, Failure> {
-    let analyzer = args.logs.analyzer()?;
+    let analyzer = args.logs.analyzer()?.without_sums();
     let has_logs = args.logs.has_logs(&analyzer.config);
     if args.old.is_empty() && !has_logs {
         return Err(fail("the old URLs have to come from --old, or from logs").into());

@@ -11,23 +11,8 @@ use crate::agent::Crawler;
 use crate::error::Result;
 use crate::judge::proof::Scope;
 use crate::model::{Answer, Time};
-use crate::normalize::Address;
-use crate::tally::{FormId, Marks, Row, Stream, TextId, each_partition};
+use crate::tally::{ASSISTANTS, FormId, Marks, Row, Stream, TextId, assistant, each_partition};
 
-/// Each with the hosts that it refers from.
-const ASSISTANTS: [(&str, &str); 11] = [
-    ("ChatGPT", "chatgpt.com chat.openai.com"),
-    ("Claude", "claude.ai"),
-    ("Perplexity", "perplexity.ai"),
-    ("Gemini", "gemini.google.com bard.google.com"),
-    ("Copilot", "copilot.microsoft.com"),
-    ("Le Chat", "chat.mistral.ai"),
-    ("DeepSeek", "chat.deepseek.com"),
-    ("Grok", "grok.com"),
-    ("Meta AI", "meta.ai"),
-    ("Qwen", "chat.qwen.ai"),
-    ("You.com", "you.com"),
-];
 const CHATGPT: usize = 0;
 
 #[derive(Debug, Clone, serde::Serialize)]
@@ -36,12 +21,6 @@ pub struct Assistant {
     /// The pages that it sent visitors to, and those of them that were not found.
     pub visits: Top,
     pub not_found: Top,
-}
-
-fn referring(text: TextId, scope: &Scope) -> Result<Option<usize>> {
-    let host = Address::parse(scope.tally.text(text)?.as_bytes()).host;
-    let host = host.strip_prefix("www.").unwrap_or(&host);
-    Ok(ASSISTANTS.iter().position(|(_, hosts)| hosts.split(' ').any(|known| known == host)))
 }
 
 /// A visit that was redirected counts where it arrived.
@@ -60,7 +39,8 @@ pub(super) fn visits(scope: &Scope) -> Result<Vec<Assistant>> {
     let shares = each_partition(|(known, tops): &mut Share, partition| {
         let (mut sent, mut done) = (HashMap::<FormId, Vec<(usize, Row)>>::new(), Ok(()));
         tally.rows(partition, &[Stream::Pages, Stream::Failures], |row| {
-            let look_up = || referring(row.referrer, scope).map_err(|it| done = Err(it)).ok()?;
+            let look_up =
+                || assistant(&tally.text(row.referrer).map_err(|it| done = Err(it)).ok()?);
             let assistant =
                 may_be_sent(row).then(|| match row.marks.has(Marks::TAGGED_BY_CHATGPT) {
                     // A tag stays in the URL when the page is loaded again from the site itself.

@@ -51,8 +51,6 @@ pub struct Crawl {
     /// The hits of each crawler that came from no address of its operator's. They are left out.
     pub false_claims: Vec<(&'static str, u64)>,
     pub overview: Option<Overview>,
-    /// Days from an older state know only the GET and HEAD requests of each crawler.
-    pub has_old_days: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -138,7 +136,6 @@ fn tables(question: &Question, ways: &[By], tally: &Tally, options: &Options) ->
         periods,
         false_claims: question.crawlers.false_claims(&sites),
         overview: None,
-        has_old_days: tally.totals.has_old_days,
     })
 }
 
@@ -162,7 +159,6 @@ pub fn overview(crawlers: &Choice, notices: &[Notice], scope: &Scope) -> Result<
         periods,
         false_claims: crawlers.false_claims(sites),
         overview: None,
-        has_old_days: tally.totals.has_old_days,
     };
     let mut days =
         Vec::from_iter(sites.all.iter().flat_map(|it| &it.hours).map(|it| day(it.start)));

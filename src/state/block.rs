@@ -68,12 +68,12 @@ impl Unpacker {
         size.is_ok_and(|size| size > 0 && size.is_multiple_of(WORDS * 4))
     }
 
-    /// Visits the rows that it has last unpacked, some hundreds at a time.
-    pub fn try_for_each<E>(&self, mut visit: impl FnMut(&[Row]) -> Result<(), E>) -> Result<(), E> {
+    /// Visits the rows that it has last unpacked.
+    pub fn try_for_each<E>(&self, mut visit: impl FnMut(Row) -> Result<(), E>) -> Result<(), E> {
         /// So many rows' words stay in the cache.
         const STEP: usize = 512;
         let (length, mut before) = (self.planes.len() / (WORDS * 4), [0; WORDS]);
-        let (mut columns, mut rows) = ([[0; STEP]; WORDS], [Row::default(); STEP]);
+        let mut columns = [[0; STEP]; WORDS];
         for start in (0..length).step_by(STEP) {
             let count = STEP.min(length - start);
             for (at, column) in columns.iter_mut().enumerate() {
@@ -84,13 +84,13 @@ impl Unpacker {
                     *word = u32::from_le_bytes([*a, *b, *c, *d]);
                 }
             }
-            for (nth, own) in rows[..count].iter_mut().enumerate() {
+            #[expect(clippy::needless_range_loop, reason = "it reads across the columns")]
+            for nth in 0..count {
                 before = std::array::from_fn(|at| {
                     columns[at][nth] ^ if IS_XORED[at] { before[at] } else { 0 }
                 });
-                *own = row(before);
+                visit(row(before))?;
             }
-            visit(&rows[..count])?;
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use crate::normalize::Policy;
 
 pub const MASKING: &str = "dropped_parameters";
 pub const READING: &str = "split_by_and_timezone";
+pub const SUMS: &str = "sums_depend_on";
 pub const KEEP_DAYS: &str = "keep_days";
 
 /// The part of a policy that decides which values are lost on the way in.

@@ -13,6 +13,7 @@ mod old;
 mod prune;
 mod record;
 mod rewrite;
+mod sums;
 mod told;
 mod write;
 
@@ -31,6 +32,7 @@ pub use rewrite::OnDamage;
 
 use crate::error::{About, Error, Result, fail};
 use crate::memory::Memory;
+use crate::model::Window;
 use crate::replace::private;
 use crate::tally::{Filter, Tally};
 use damage::Damage;
@@ -55,7 +57,7 @@ pub struct State {
     name: String,
     /// A reader takes an older format as it is, since it may not be allowed to write.
     version: i32,
-    _locks: Vec<File>,
+    locks: Vec<File>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -85,8 +87,8 @@ impl State {
         if access == Access::Read {
             return Ok(State::connect(path, path.display().to_string(), access)?);
         }
-        let _locks = vec![locks::for_run(path)?];
-        let state = State { _locks, ..State::for_writing(path, access, memory)? };
+        let locks = vec![locks::for_run(path)?];
+        let state = State { locks, ..State::for_writing(path, access, memory)? };
         state.check(memory)?;
         Ok(state)
     }
@@ -94,8 +96,8 @@ impl State {
     /// For `watch`, which writes between other runs. It `waits` for one that is under way and for
     /// readers, or else fails as `Locked`. Nobody can read the state until it is dropped.
     pub fn open_in_turn(path: &Path, waits: bool, memory: Memory) -> Result<State, OpenError> {
-        let _locks = locks::for_turn(path, waits)?;
-        let state = State { _locks, ..State::for_writing(path, Access::Create, memory)? };
+        let locks = locks::for_turn(path, waits)?;
+        let state = State { locks, ..State::for_writing(path, Access::Create, memory)? };
         state.checked(state.db.busy_timeout(if waits { PATIENCE } else { BRIEF_PATIENCE }))?;
         match state.db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT") {
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => {
@@ -136,7 +138,7 @@ impl State {
         // An absolute path cannot be taken for `:memory:` or a `file:` URI.
         let path = std::path::absolute(path).about(&name)?;
         let db = Connection::open_with_flags(&path, flags).about(&name)?;
-        let state = State { db, path, name, version: VERSION, _locks: Vec::new() };
+        let state = State { db, path, name, version: VERSION, locks: Vec::new() };
         let begin = if access == Access::Read { "BEGIN" } else { "" };
         let setup = format!("PRAGMA cache_size = -32768; PRAGMA trusted_schema = OFF; {begin}");
         state.checked(
@@ -202,6 +204,7 @@ impl State {
     }
 
     /// Adds the state's requests to `tally`. With a filter, today's policy applies to them.
+    /// For the `summed` periods, it adds their sums.
     ///
     /// No other run can change the file meanwhile: a reader is in a transaction, and a writer has
     /// the lock.
@@ -209,9 +212,10 @@ impl State {
         &self,
         tally: &mut Tally,
         filter: Option<&Filter>,
+        summed: &[Window],
         pool: &ThreadPool,
     ) -> Result<()> {
-        self.refuse(&self.load_sound(tally, filter, pool)?)
+        self.refuse(&self.load_sound(tally, filter, summed, pool)?)
     }
 
     fn refuse(&self, damage: &Damage) -> Result<()> {
@@ -224,6 +228,7 @@ impl State {
         &self,
         tally: &mut Tally,
         filter: Option<&Filter>,
+        summed: &[Window],
         pool: &ThreadPool,
     ) -> Result<Damage> {
         if self.version < ROWS_SINCE {
@@ -238,7 +243,7 @@ impl State {
         let connections = (0..pool.current_num_threads().min(MAX_LOADERS)).map(connect);
         let connections = self.checked(connections.collect::<Result<_, _>>())?;
         let version = self.version;
-        let loaded = pool.install(|| load::load(connections, version, tally, filter));
+        let loaded = pool.install(|| load::load(connections, version, tally, filter, summed));
         let (shares, damage) = self.checked(loaded)?;
         shares.into_iter().for_each(|share| tally.add(share));
         Ok(damage)

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 
 use super::Fault;
 use super::columns::{crawler, read_origin, text, value};
-use super::load::{Loader, Place};
+use super::load::{Loader, Place, SUMMED};
 use crate::model::{DAY, Seconds};
 use crate::normalize::parts::host_of;
 use crate::tally::{Client, HostId, Marks, Origin, Row, Subject, TextId, old_hash, without_www};
@@ -132,7 +132,7 @@ impl Reader<'_, '_> {
     /// Another site that links to a live page, of which only a hash is known. `map` counts those.
     fn add_source(&mut self, form: &Form, host: u16, time: Seconds) -> Result<(), Fault> {
         let referrer = self.loader.link(&format!("http://site-{host}/"))?.0;
-        let marks = Marks::LINK | Marks::OLD;
+        let marks = Marks::LINK | SUMMED;
         let row = Row { time: Row::clock(time), status: 200, referrer, marks, ..Row::default() };
         if self.loader.window().overlaps(time, time) {
             self.loader.push(form.place, row, 0)?;
@@ -198,7 +198,7 @@ impl Reader<'_, '_> {
             let client =
                 clients.get(part as usize).map_or(Client::NONE, |&hash| Client::of_old(hash));
             let (row, weight) = (row(nth), (end - nth) as u16);
-            let row = Row { client, weight, marks: row.marks | Marks::OLD, ..row };
+            let row = Row { client, weight, marks: row.marks | SUMMED, ..row };
             self.loader.push(form.place, row, form.link.1)?;
             nth = end;
         }

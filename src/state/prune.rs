@@ -69,7 +69,9 @@ pub fn prune(
     let Some(oldest) = oldest(db)?.filter(|&oldest| oldest < cutoff) else { return Ok(None) };
     let sql = "SELECT coalesce(sum(requests), 0) FROM requests WHERE start < ?";
     let requests: i64 = db.query_row(sql, [cutoff], |row| row.get(0))?;
-    for rows in ["requests WHERE start", "hits WHERE start", "forms WHERE last", "links WHERE last"]
+    let by_start = ["requests", "sums", "hits"].map(|table| format!("{table} WHERE start"));
+    for rows in
+        by_start.into_iter().chain(["forms", "links"].map(|table| format!("{table} WHERE last")))
     {
         db.execute(&format!("DELETE FROM {rows} < ?"), [cutoff])?;
     }

@@ -42,7 +42,7 @@ impl State {
     pub fn restore(&self, tally: &Tally, log: &Log, cutoff: Seconds) -> Result<()> {
         self.transaction(|db| {
             db.execute("UPDATE logs SET counted_from = ? WHERE id = ?", (cutoff, log.id))?;
-            write::write(db, tally)
+            write::requests(db, tally)
         })
     }
 
@@ -51,7 +51,7 @@ impl State {
         let name = "the read positions".to_owned();
         let db = Connection::open_in_memory().about(&name)?;
         let state =
-            State { db, path: Default::default(), name, version: VERSION, _locks: Vec::new() };
+            State { db, path: Default::default(), name, version: VERSION, locks: Vec::new() };
         state.transaction(|db| {
             db.execute_batch(include_str!("schema.sql"))?;
             Ok(known.iter().try_for_each(|log| logs::put(db, log).map(drop))?)
@@ -80,7 +80,7 @@ impl State {
                 [logs::gaps(known, readings), logs::unread(readings), changes(db, settings)?];
             let mut notes = Notes { warnings: warnings.concat(), ..Notes::default() };
             let keep_days = prune::keep_days(db, settings.keep_days)?;
-            write::write(db, tally)?;
+            write::requests(db, tally)?;
             let seen = logs::write(db, known, readings)?;
             let read_from = readings.iter().filter_map(|it| Some(it.outcome.span?.0)).min();
             if let Some(deletion) = prune::prune(db, keep_days, &seen, read_from, settings.now)? {

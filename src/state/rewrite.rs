@@ -69,7 +69,7 @@ impl Gathered {
         self.keep_days = self.keep_days.max(state.checked(prune::keep_days(&state.db, None))?);
         self.logs.extend(logs_of(state)?);
         self.told.extend(state.told()?);
-        let damage = state.load_sound(&mut self.tally, None, &self.pool)?;
+        let damage = state.load_sound(&mut self.tally, None, &[], &self.pool)?;
         let warning = |lost| format!("{name}: dropped {lost}, which could not be read");
         self.warnings.extend(damage.in_words().map(warning));
         if self.on_damage == OnDamage::Refuse { state.refuse(&damage) } else { Ok(()) }
@@ -92,7 +92,7 @@ impl Gathered {
                 logs::put(db, &Log { id: None, ..log.clone() })?;
             }
             self.told.iter().try_for_each(|(id, severity)| told::put(db, id, *severity))?;
-            write::write(db, &self.tally)
+            write::requests(db, &self.tally)
         })?;
         replacement.commit().about(name)
     }

@@ -8,6 +8,18 @@ CREATE TABLE requests (
     data     BLOB NOT NULL
 );
 
+-- Old days, summed up as `tally/sums.rs` says, in blocks like those of `requests`. They are a cache:
+-- deleting them only slows the next run.
+CREATE TABLE sums (
+    id       INTEGER PRIMARY KEY,
+    start    INTEGER NOT NULL,  -- of the period
+    until    INTEGER NOT NULL,
+    blocks   INTEGER NOT NULL,  -- how many the period has
+    crawlers TEXT NOT NULL,
+    checksum INTEGER NOT NULL,
+    data     BLOB NOT NULL
+);
+
 -- What was asked for. subject: 'form' (url is a target as requested), 'post' (url is a path that
 -- accepted a POST, with * for ids) or 'other' (any other request; url is empty).
 CREATE TABLE forms (

@@ -10,7 +10,7 @@ use super::columns::{SCHEMES, SUBJECTS, name};
 use super::{Fault, block};
 use crate::agent::Crawler;
 use crate::error::fail;
-use crate::model::{DAY, Seconds};
+use crate::model::{DAY, Seconds, Window, day};
 use crate::tally::{FormId, Lists, Marks, Origin, PARTITIONS, Piece, Row, Stream, Tally, TextId};
 
 /// The ids of this many links are remembered at a time.
@@ -19,62 +19,120 @@ const MAX_REMEMBERED: usize = 1 << 19;
 const OR_RENEW: &str = "ON CONFLICT DO UPDATE SET last = max(last, excluded.last),
     checksum = checksum + max(0, excluded.last - last) RETURNING id, last, checksum";
 
-fn day(row: &Row) -> usize {
-    (row.time / DAY as u32) as usize
+/// Adds all rows of `tally` to the table `requests`.
+pub fn requests(db: &Connection, tally: &Tally) -> Result<(), Fault> {
+    each_block(
+        db,
+        tally,
+        |row| Some(row.day()),
+        |block| {
+            let Block { start, rows, crawlers, data, .. } = block;
+            let (id, requests) = (
+                next_id(db, "requests")?,
+                rows.iter().map(|row| row.hits_with(Marks::TOTAL) as i64),
+            );
+            let values = (id, start, requests.sum::<i64>(), crawlers, block.checksum(id), data);
+            db.prepare_cached("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)")?.execute(values)?;
+            db.prepare_cached("DELETE FROM sums WHERE start <= ?1 AND until > ?1")?
+                .execute([start])?;
+            add_hits(db, *start, rows)
+        },
+    )
 }
 
-pub fn write(db: &Connection, tally: &Tally) -> Result<(), Fault> {
+/// Adds its rows of these periods to the table `sums`.
+pub fn sums(db: &Connection, tally: &Tally, periods: &[Window]) -> Result<(), Fault> {
+    let period = |time| periods.iter().find(|period| period.overlaps(time, time));
+    each_block(
+        db,
+        tally,
+        |row| period(row.time()).map(|it| day(it.since)),
+        |block| {
+            let Block { start, crawlers, data, .. } = block;
+            let (id, until) = (next_id(db, "sums")?, period(*start).map(|it| it.until));
+            let values = (id, start, until, block.of_how_many, crawlers, block.checksum(id), data);
+            db.prepare_cached("INSERT INTO sums VALUES (?, ?, ?, ?, ?, ?, ?)")?
+                .execute(values)
+                .map(drop)
+        },
+    )
+}
+
+/// Some rows, with the state's numbers for their forms, links and crawlers.
+struct Block {
+    start: Seconds,
+    /// How many blocks have this start.
+    of_how_many: u32,
+    rows: Vec<Row>,
+    crawlers: String,
+    data: Vec<u8>,
+}
+
+impl Block {
+    fn checksum(&self, id: i64) -> i64 {
+        checksum(id, self.start, [self.crawlers.as_bytes(), &self.data])
+    }
+}
+
+/// Adds the forms and links of the rows that `day_of` files under a day, and visits their blocks.
+fn each_block(
+    db: &Connection,
+    tally: &Tally,
+    day_of: impl Fn(&Row) -> Option<i64>,
+    store: impl Fn(&Block) -> rusqlite::Result<()>,
+) -> Result<(), Fault> {
     let mut links = HashMap::new();
     // The latest first, so that a link's first day is also its `last`.
-    for (day, pieces) in by_day(db, tally)?.into_iter().enumerate().rev() {
-        let (mut rows, start) = (Vec::new(), day as Seconds * DAY);
-        for piece in &pieces {
-            if rows.len() + piece.length() > block::MAX_ROWS {
-                add_block(db, start, std::mem::take(&mut rows), &mut links, tally)?;
+    for (day, pieces) in by_day(db, tally, day_of)?.into_iter().enumerate().rev() {
+        let mut rows = 0;
+        let blocks = Vec::from_iter(pieces.chunk_by(|before, next| {
+            rows += before.length();
+            let fits = rows + next.length() <= block::MAX_ROWS;
+            rows *= usize::from(fits);
+            fits
+        }));
+        for pieces in &blocks {
+            let mut rows = Vec::new();
+            for piece in *pieces {
+                rows.extend_from_slice(&tally.shelf.read(piece)?);
             }
-            rows.extend_from_slice(&tally.shelf.read(piece)?);
-        }
-        if !rows.is_empty() {
-            add_block(db, start, rows, &mut links, tally)?;
+            let block = pack(db, day as Seconds * DAY, rows, &mut links, tally)?;
+            store(&Block { of_how_many: blocks.len() as u32, ..block })?;
         }
     }
     Ok(())
 }
 
 /// Adds the forms. Returns the rows of each day since 1970, with the state's ids for their forms.
-fn by_day(db: &Connection, tally: &Tally) -> Result<Vec<Vec<Piece<Row>>>, Fault> {
-    let mut days =
-        Lists::new(day(&Row { time: u32::MAX, ..Row::default() }) + 1, tally.piece_size());
+fn by_day(
+    db: &Connection,
+    tally: &Tally,
+    day_of: impl Fn(&Row) -> Option<i64>,
+) -> Result<Vec<Vec<Piece<Row>>>, Fault> {
+    let mut days = Lists::new(day(u32::MAX.into()) as usize + 1, tally.piece_size());
     let mut add = db
         .prepare_cached(&format!("INSERT INTO forms VALUES (?, ?, ?, ?, ?, ?, ?, ?) {OR_RENEW}"))?;
     let mut next = next_id(db, "forms")?;
     for partition in 0..PARTITIONS {
         let mut lasts = vec![None; tally.form_count(partition)];
         tally.rows(partition, &Stream::ALL, |row| {
-            lasts[row.form.ordinal()] = lasts[row.form.ordinal()].max(Some(day(row)));
+            lasts[row.form.ordinal()] = lasts[row.form.ordinal()].max(day_of(row));
         })?;
         let mut ids = vec![FormId::default(); lasts.len()];
-        for form in tally.names(partition, |_| true)?.iter() {
+        for form in tally.names(partition, |head| lasts[head.id.ordinal()].is_some())?.iter() {
             let Some(last) = lasts[form.head.id.ordinal()] else { continue };
             let Origin { label, host, https } = tally.origin(form.head.origin);
             let (subject, scheme) = (name(&SUBJECTS, form.head.subject()), name(&SCHEMES, *https));
-            let (url, last) = (form.url(), last as Seconds * DAY);
+            let (url, last) = (form.url(), last * DAY);
             let texts = [subject, url, label, host, scheme];
             let sum = checksum(next, last, texts.map(str::as_bytes));
             let values = (next, subject, label, host, scheme, url, last, sum);
             ids[form.head.id.ordinal()] = FormId(add_named(&mut add, values, &texts, &mut next)?);
         }
-        let mut done = Ok(());
-        tally.rows(partition, &Stream::ALL, |row| {
-            if done.is_ok() {
-                done = days.push(
-                    day(row),
-                    &Row { form: ids[row.form.ordinal()], ..*row },
-                    &tally.shelf,
-                );
-            }
+        tally.try_rows(partition, &Stream::ALL, |row| {
+            let Some(day) = day_of(row) else { return Ok(()) };
+            days.push(day as usize, &Row { form: ids[row.form.ordinal()], ..*row }, &tally.shelf)
         })?;
-        done?;
     }
     Ok(days.finish(&tally.shelf)?)
 }
@@ -100,13 +158,13 @@ fn add_named(
     Ok(u32::try_from(id).map_err(|_| fail(why))?)
 }
 
-fn add_block(
+fn pack(
     db: &Connection,
     start: Seconds,
     mut rows: Vec<Row>,
     links: &mut HashMap<TextId, u32>,
     tally: &Tally,
-) -> Result<(), Fault> {
+) -> Result<Block, Fault> {
     if links.len() > MAX_REMEMBERED {
         links.clear();
     }
@@ -135,22 +193,16 @@ fn add_block(
     }
     // A client's requests come together, and so take little room.
     rows.sort_unstable_by_key(|row| (row.time, row.client, row.line));
-    let requests: u64 = rows.iter().map(|row| row.hits_with(Marks::TOTAL)).sum();
     let crawlers = Vec::from_iter(crawlers.iter().map(|crawler| crawler.name())).join(" ");
     let data = block::pack(&rows).map_err(|error| fail(format!("cannot pack rows: {error}")))?;
-    let id = next_id(db, "requests")?;
-    let sum = checksum(id, start, [crawlers.as_bytes(), &data]);
-    let values = (id, start, requests as i64, crawlers, sum, data);
-    db.prepare_cached("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)")?.execute(values)?;
-    Ok(add_hits(db, start, &rows)?)
+    Ok(Block { start, of_how_many: 1, rows, crawlers, data })
 }
 
 fn add_hits(db: &Connection, start: Seconds, rows: &[Row]) -> rusqlite::Result<()> {
     let mut add = db.prepare_cached(
         "INSERT INTO hits VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET hits = hits + excluded.hits",
     )?;
-    // An older state's totals repeat what its other rows say.
-    let counted = rows.iter().filter(|row| row.marks.has(Marks::HIT) || !row.marks.has(Marks::OLD));
+    let counted = rows.iter().filter(|row| row.is_request());
     let mut hits = Vec::from_iter(counted.map(|row| ((row.form.0, row.status), row.weight)));
     hits.sort_unstable();
     for same in hits.chunk_by(|a, b| a.0 == b.0) {

@@ -9,7 +9,7 @@ use super::client::Client;
 use super::hosts::OriginId;
 use super::row::{FormId, Marks, Row, Stream};
 use super::shelf::{Lists, Piece};
-use super::texts::TextId;
+use super::texts::{TextId, link_text};
 use super::writer::Writer;
 use super::{PARTITIONS, Tally, each_partition};
 use crate::agent::Crawler;
@@ -26,7 +26,7 @@ const MAX_WORDS: usize = 1 << 21;
 /// A request that a browser may have made.
 fn is_step(row: &Row) -> bool {
     row.marks.has(Marks::HIT)
-        && !row.marks.has(Marks::OLD)
+        && !row.marks.has(Marks::CLOSED)
         && row.crawler == Crawler::NONE
         && row.client != Client::NONE
 }
@@ -114,13 +114,10 @@ impl Tally {
         streams.extend([Stream::Failures, Stream::Others]);
         let shares = each_partition(|lists: &mut Option<Lists<Row>>, partition| {
             let lists = lists.get_or_insert_with(|| Lists::new(PARTITIONS, self.piece_size()));
-            let mut done = Ok(());
-            self.rows(partition, &streams, |row| {
-                if soon.has(row) && is_step(row) && done.is_ok() {
-                    done = lists.push((row.client.0 >> 24) as usize % PARTITIONS, row, &self.shelf);
-                }
-            })?;
-            done
+            self.try_rows(partition, &streams, |row| match soon.has(row) && is_step(row) {
+                true => lists.push((row.client.0 >> 24) as usize % PARTITIONS, row, &self.shelf),
+                false => Ok(()),
+            })
         })?;
         let mut all = Vec::from_iter((0..PARTITIONS).map(|_| Vec::new()));
         for lists in shares.into_iter().flatten() {
@@ -131,7 +128,8 @@ impl Tally {
 
     /// The redirects that were followed, each with the form that came next as its `reply`.
     fn followed(&self, mut rows: Vec<Row>) -> Result<Vec<Row>> {
-        let trail = |row: &Row| (row.client, row.form.is_file());
+        // Each day stands alone, so that it can be summed up before the next is read.
+        let trail = |row: &Row| (row.client, row.form.is_file(), row.day());
         let second = |row: &Row| (trail(row), row.time);
         let place = |row: &Row| (second(row), row.line, !row.answer().is_redirect());
         rows.sort_unstable_by_key(place);
@@ -180,8 +178,9 @@ impl Tally {
             }
             Ok(())
         })?;
-        let mut targets = HashMap::new();
+        let (mut targets, mut room) = (HashMap::new(), Vec::new());
         for (head, url) in shares.into_iter().flatten() {
+            let url = link_text(url.as_bytes(), &self.rules, &mut room);
             let (origin, near) = (self.origin(head.origin), writer.text(&url)?);
             let scheme = if origin.https == Some(false) { "http" } else { "https" };
             let far = match &*origin.host {

@@ -43,6 +43,13 @@ impl Origin {
         Origin { label: Origin::OTHERS.into(), ..Origin::default() }
     }
 
+    /// A copy whose texts are allocated even if they are empty. On some CPUs, `memcmp` takes a
+    /// hundred times as long for the dangling pointer of an empty `String`.
+    pub fn allocated(&self) -> Origin {
+        let copy = |text: &str| String::with_capacity(text.len().max(1)) + text;
+        Origin { host: copy(&self.host), https: self.https, label: copy(&self.label) }
+    }
+
     pub fn site(&self, rules: &Rules) -> &str {
         if self.host.is_empty() { &self.label } else { rules.site(&self.host) }
     }

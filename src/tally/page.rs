@@ -84,7 +84,7 @@ impl Deref for Requests {
 }
 
 /// The requests for one form with one status, from one crawler or none, on one day. Those that were
-/// not found go by the hour.
+/// not found go by the hour, and sums may have many days.
 #[derive(Debug, Clone)]
 pub struct Cell {
     pub status: u16,
@@ -111,10 +111,14 @@ pub(super) fn cells(mut rows: Vec<Row>) -> Vec<Cell> {
     let class = |row: &Row| u32::from(row.status) << 8 | u32::from(row.crawler.0);
     let period = |row: &Row| match row.status {
         404 | 410 => row.time / HOUR as u32,
+        _ if row.marks.has(Marks::SUM) => (row.time / DAY as u32).saturating_sub(row.line.into()),
         _ => row.time / DAY as u32,
     };
     // Rows come in long runs of time and in few classes, which a stable sort makes use of.
     rows.sort_by_key(|row| row.time);
+    if rows.iter().any(|row| row.marks.has(Marks::SUM)) {
+        rows.sort_by_key(period);
+    }
     rows.sort_by_key(class);
     let runs = Requests::runs(rows, |a, b| class(a) == class(b) && period(a) == period(b));
     let cell = |requests: Requests| {

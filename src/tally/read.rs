@@ -77,11 +77,25 @@ impl Tally {
         streams: &[Stream],
         mut visit: impl FnMut(&Row),
     ) -> Result<()> {
+        self.try_rows(partition, streams, |row| {
+            visit(row);
+            Ok(())
+        })
+    }
+
+    /// The same, until `visit` fails.
+    #[inline(always)]
+    pub fn try_rows(
+        &self,
+        partition: usize,
+        streams: &[Stream],
+        mut visit: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
         let mut room = Vec::new();
         for &stream in streams {
             for piece in &self.partitions[partition].rows[stream as usize] {
                 let rows = self.shelf.read_part(piece, 0..piece.length(), &mut room)?;
-                rows.iter().for_each(&mut visit);
+                rows.iter().try_for_each(&mut visit)?;
             }
         }
         Ok(())
@@ -289,8 +303,8 @@ fn fold(rows: &mut Vec<Row>) -> usize {
         }
     }
     let before = rows.len();
-    // Rows of an older state may have had no weight to begin with.
-    rows.retain(|row| row.weight > 0 || row.marks.has(Marks::OLD));
+    // Sums may have had no weight to begin with.
+    rows.retain(|row| row.weight > 0 || row.marks.has(Marks::SUM));
     // So that the next fold comes when as many rows have been added as are left.
     rows.reserve(rows.len());
     before - rows.len()

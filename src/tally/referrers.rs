@@ -86,6 +86,28 @@ pub fn is_search_engine(site: &[u8]) -> bool {
         || is_in(OTHER_ENGINES, site)
 }
 
+/// AI assistants, each with the hosts that it refers from.
+pub const ASSISTANTS: [(&str, &str); 11] = [
+    ("ChatGPT", "chatgpt.com chat.openai.com"),
+    ("Claude", "claude.ai"),
+    ("Perplexity", "perplexity.ai"),
+    ("Gemini", "gemini.google.com bard.google.com"),
+    ("Copilot", "copilot.microsoft.com"),
+    ("Le Chat", "chat.mistral.ai"),
+    ("DeepSeek", "chat.deepseek.com"),
+    ("Grok", "grok.com"),
+    ("Meta AI", "meta.ai"),
+    ("Qwen", "chat.qwen.ai"),
+    ("You.com", "you.com"),
+];
+
+/// Its place in `ASSISTANTS`, if a referrer is one.
+pub fn assistant(referrer: &str) -> Option<usize> {
+    let site = without_www(host_of(split_absolute(referrer.as_bytes())?.authority));
+    let is_it = |known: &str| known.as_bytes().eq_ignore_ascii_case(site);
+    ASSISTANTS.iter().position(|(_, hosts)| hosts.split(' ').any(is_it))
+}
+
 fn is_search_app(referrer: &[u8]) -> bool {
     referrer.starts_with(b"android-app://com.google.android.googlequicksearchbox")
 }

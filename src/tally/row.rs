@@ -25,7 +25,8 @@ pub struct Row {
     pub weight: u16,
     pub marks: Marks,
     pub crawler: Crawler,
-    /// The low bits of its line's number, which order one client's requests within a second.
+    /// The low bits of its line's number, which order one client's requests within a second. For
+    /// a `SUM`: how many days before its own the time that it sums up begins.
     pub line: u8,
 }
 
@@ -56,6 +57,12 @@ impl Row {
     #[inline(always)]
     pub fn hits_with(&self, mark: Marks) -> u64 {
         if self.marks.has(mark) { self.hits() } else { 0 }
+    }
+
+    /// Whether it counts when requests are counted by URL. The sums for a site's totals repeat others.
+    #[inline(always)]
+    pub fn is_request(&self) -> bool {
+        self.marks.has(Marks::HIT) || self.marks.has(Marks::TOTAL) && !self.marks.has(Marks::SUM)
     }
 
     #[inline(always)]
@@ -94,9 +101,8 @@ impl Row {
 
 /// What a row counts for, and what is known of it. State files hold these bits.
 ///
-/// A request for a page counts for all three of `TOTAL`, `HIT` and `LINK`. Older states had a
-/// table for each, so their rows count for one.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+/// A request for a page counts for all three of `TOTAL`, `HIT` and `LINK`. A `SUM` counts for one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Marks(pub u16);
 
@@ -118,13 +124,16 @@ impl Marks {
     pub const NAMES_HOST: Marks = Marks(1 << 6);
     /// A browser loaded it as a file of the page that is its referrer.
     pub const LOADED: Marks = Marks(1 << 7);
-    /// It comes from a state of format 1 or 2.
-    pub const OLD: Marks = Marks(1 << 8);
+    /// It stands for several requests, of which it has one time and one client.
+    pub const SUM: Marks = Marks(1 << 8);
     /// In the place of its referrer is what the client asked for after this redirect.
     pub const NEXT: Marks = Marks(1 << 9);
-
     /// Its URL ends in ChatGPT's tag, whose value the form does not keep.
     pub const TAGGED_BY_CHATGPT: Marks = Marks(1 << 10);
+    /// Its day is closed: the other requests of its client are no longer there to be looked at.
+    pub const CLOSED: Marks = Marks(1 << 11);
+    /// For a row that is `CLOSED`: its client loaded a page's files that day.
+    pub const PROVEN: Marks = Marks(1 << 12);
 
     /// Whether it has any of `marks`.
     #[inline(always)]
@@ -135,6 +144,11 @@ impl Marks {
     #[inline(always)]
     pub fn without(self, marks: Marks) -> Marks {
         Marks(self.0 & !marks.0)
+    }
+
+    #[inline(always)]
+    pub fn only(self, marks: Marks) -> Marks {
+        Marks(self.0 & marks.0)
     }
 
     #[inline(always)]

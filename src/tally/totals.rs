@@ -112,8 +112,8 @@ pub struct Totals {
     /// All of an origin's clients if it has few, and otherwise at least `FEW_CLIENTS` of them.
     pub clients: Vec<Vec<Client>>,
     pub visits: Visits,
-    /// Some rows come from a state of format 1 or 2.
-    pub has_old_days: bool,
+    /// The time of the last request that is known only as part of a sum.
+    pub summed_until: Option<Seconds>,
 }
 
 impl Totals {
@@ -130,11 +130,14 @@ impl Totals {
         let place = |it: &Staged| (it.origin, it.row.time / HOUR as u32);
         for same in rows.chunk_by(|a, b| place(a) == place(b)) {
             let own = || same.iter().map(|it| &it.row).filter(|row| row.marks.has(Marks::TOTAL));
-            let Some(first) = own().next() else { continue };
             let mut hour = Hour::EMPTY;
             own().for_each(|row| hour.add(row));
+            if hour.first > hour.last {
+                continue;
+            }
             self.add_hour(place(&same[0]), &hour);
-            self.has_old_days |= first.marks.has(Marks::OLD);
+            let is_summed = own().next().is_some_and(|row| row.marks.has(Marks::CLOSED));
+            self.summed_until = self.summed_until.max(is_summed.then_some(hour.last));
             let origin = same[0].origin as usize;
             let is_full =
                 |all: &Totals| all.clients.get(origin).is_some_and(|it| it.len() >= FEW_CLIENTS);
@@ -167,7 +170,7 @@ impl Totals {
             clients.into_iter().for_each(|client| self.add_client(origin, client));
         }
         self.visits.merge(other.visits);
-        self.has_old_days |= other.has_old_days;
+        self.summed_until = self.summed_until.max(other.summed_until);
     }
 }
 

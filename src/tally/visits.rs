@@ -16,8 +16,13 @@ pub struct Visits(HashMap<i64, HashSet<Client>>);
 impl Visits {
     pub fn add(&mut self, rows: &[Staged]) {
         for same_day in rows.chunk_by(|a, b| a.row.day() == b.row.day()) {
-            let (clients, mut last) = (self.0.entry(same_day[0].row.day()).or_default(), None);
-            for Staged { row, .. } in same_day.iter().filter(|it| it.row.marks.has(Marks::LOADED)) {
+            let loads = same_day.iter().map(|it| &it.row);
+            let mut loads = loads
+                .filter(|row| row.marks.only(Marks::LOADED | Marks::CLOSED) == Marks::LOADED)
+                .peekable();
+            let Some(day) = loads.peek().map(|row| row.day()) else { continue };
+            let (clients, mut last) = (self.0.entry(day).or_default(), None);
+            for row in loads {
                 // A page's files come one after the other.
                 if last.replace(row.client) != Some(row.client) {
                     clients.insert(row.client);
@@ -29,7 +34,14 @@ impl Visits {
     /// Whether this request is part of one.
     #[inline(always)]
     pub fn has(&self, row: &Row) -> bool {
-        self.0.get(&row.day()).is_some_and(|clients| clients.contains(&row.client))
+        row.marks.has(Marks::PROVEN)
+            || !row.marks.has(Marks::CLOSED)
+                && self.0.get(&row.day()).is_some_and(|clients| clients.contains(&row.client))
+    }
+
+    /// Whether those of the day of `time` are counted. A closed day's are not.
+    pub fn has_day(&self, time: Seconds) -> bool {
+        self.0.contains_key(&day(time))
     }
 
     pub fn count(&self) -> u64 {

@@ -82,14 +82,14 @@ impl<'a> Writer<'a> {
     pub fn admit(&mut self, origin: &Origin) -> Option<OriginId> {
         if self.origin.as_ref().is_none_or(|(_, last)| last != origin) {
             let id = self.tally.hosts().admit(origin, self.tally.memory.room(Use::Hosts))?;
-            self.origin = Some((id, origin.clone()));
+            self.origin = Some((id, origin.allocated()));
         }
         self.origin.as_ref().map(|(id, _)| *id)
     }
 
     pub(super) fn origin(&mut self, id: OriginId) -> &Origin {
         self.origin.take_if(|(last, _)| *last != id);
-        let find = || (id, self.tally.hosts().origins()[id as usize].clone());
+        let find = || (id, self.tally.hosts().origins()[id as usize].allocated());
         &self.origin.get_or_insert_with(find).1
     }
 
@@ -207,7 +207,9 @@ impl Tally {
         }
         self.texts.add(share.texts);
         self.totals.merge(share.totals);
-        let new = self.hosts().origins()[self.origins.len()..].to_vec();
+        let new = Vec::from_iter(
+            self.hosts().origins()[self.origins.len()..].iter().map(Origin::allocated),
+        );
         self.origins.extend(new);
     }
 }

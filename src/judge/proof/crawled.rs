@@ -152,7 +152,7 @@ pub fn each_page<R: Reading, T: Default + Send>(
         let (mut crawls, mut sums) = (Vec::new(), vec![Sum::NONE; names.len()]);
         tally.rows(partition, if names.is_empty() { &[] } else { R::STREAMS }, |row| {
             let (at, site) = places[row.form.ordinal()];
-            let Some(sum) = sums.get_mut(at as usize).filter(|_| is_request(row)) else { return };
+            let Some(sum) = sums.get_mut(at as usize).filter(|_| row.is_request()) else { return };
             if row.answer() == Answer::Gone {
                 sum.last_404 = row.time.max(sum.last_404);
             }
@@ -178,10 +178,4 @@ pub fn each_page<R: Reading, T: Default + Send>(
         }
         Ok(())
     })
-}
-
-/// An older state has each request twice: for its form, and in its site's totals.
-#[inline(always)]
-pub fn is_request(row: &Row) -> bool {
-    row.marks.has(Marks::HIT) || row.marks.has(Marks::TOTAL) && !row.marks.has(Marks::OLD)
 }

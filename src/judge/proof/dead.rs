@@ -8,10 +8,10 @@ use super::links::{OtherSites, Referrers};
 use super::live::LivePages;
 use super::page::{busiest, untagged};
 use super::scope::Scope;
-use super::series::{Series, series};
+use super::series::{Series, daily, series};
 use super::sites::Site;
 use super::sizes::steady_size;
-use crate::model::{Answer, DAY, HOUR, Seconds};
+use crate::model::{Answer, HOUR, Seconds};
 use crate::normalize::Address;
 use crate::tally::{Cell, Form, Page};
 
@@ -106,7 +106,7 @@ impl Dead {
             past,
             live,
             size: steady_size(form.cells.iter()),
-            daily_ok: series(served().map(hits), DAY),
+            daily_ok: daily(served()),
             died,
             hits_since: since().map(|cell| cell.hits).sum(),
             hits_404: gone().map(|cell| cell.hits).sum(),

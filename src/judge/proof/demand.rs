@@ -125,7 +125,7 @@ fn is_false_crawler(row: &Row) -> bool {
 pub fn loads_nothing(row: &Row, site: &Site, scope: &Scope) -> bool {
     site.shows_browsers
         && (row.crawler == Crawler::NONE)
-            & !row.marks.has(Marks::SEARCHED | Marks::OLD)
+            & !row.marks.has(Marks::SEARCHED)
             & (row.client != Client::NONE)
         && !scope.tally.totals.visits.has(row)
 }

@@ -8,11 +8,11 @@ use super::history::History;
 use super::links::Referrers;
 use super::live::LivePages;
 use super::scope::Scope;
-use super::series::{Series, series};
+use super::series::{Series, daily};
 use super::sites::Site;
 use super::sizes::steady_size;
 use crate::agent::Purpose;
-use crate::model::{Answer, DAY};
+use crate::model::Answer;
 use crate::normalize::Differences;
 use crate::tally::{Cell, Form, Marks, Sizes};
 
@@ -58,9 +58,9 @@ impl Facts {
             Referrers::of(std::slice::from_ref(form), (history.now, 0), site, live, scope);
         let live = cells().filter(|cell| cell.answer() == Answer::Live);
         let mut linked = live.map(|cell| cell.linked).sum::<u64>();
-        // Where referrers were read, they say whose the links were. Older states lack most.
+        // Where referrers were read, they say whose the links were. Sums have none.
         let has_referrers = !form.links.is_empty() && !site.aliases.is_empty();
-        if has_referrers && (referrers.is_empty() || !scope.tally.totals.has_old_days) {
+        if has_referrers && (referrers.is_empty() || scope.tally.totals.summed_until.is_none()) {
             linked = linked.min(referrers.hits);
         }
         let current = || cells().filter(|cell| cell.answer() == history.answer());
@@ -83,7 +83,7 @@ impl Facts {
             sizes: Sizes::of(cells()),
             referrers,
             location: destination(&[form], history.now, site, scope).map(|to| to.url),
-            daily: series(unmoved.map(|cell| (cell.first, cell.hits)), DAY),
+            daily: daily(unmoved),
             history,
         }
     }

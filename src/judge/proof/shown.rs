@@ -38,7 +38,7 @@ pub fn addresses(scope: &Scope) -> Result<BTreeMap<(usize, String), Vec<Shown>>>
         Ok(site.zip(https).map(|((at, _), https)| (at, https, host)))
     };
     let is_shown = |row: &Row| {
-        row.time() >= since && row.marks.has(Marks::LOADED) && !row.marks.has(Marks::OLD)
+        row.time() >= since && row.marks.has(Marks::LOADED) && !row.marks.has(Marks::SUM)
     };
     let shares = each_partition(|own: &mut Vec<(Place, Arrivals)>, partition| {
         let (mut known, mut done) = (HashMap::new(), Ok(()));

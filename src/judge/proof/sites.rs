@@ -212,7 +212,8 @@ impl Sites {
         let hours = || all.values().flat_map(|own| own.hours.values());
         sites.totals.first = hours().map(|hour| Time(hour.first)).min();
         sites.totals.last = hours().map(|hour| Time(hour.last)).max();
-        let loads: u64 = hours().map(|hour| hour.loads).sum();
+        let open = hours().filter(|hour| tally.totals.visits.has_day(hour.first));
+        let loads: u64 = open.map(|hour| hour.loads).sum();
         let visits_a_load = tally.totals.visits.count() as f64 / loads.max(1) as f64;
         sites.all =
             all.iter().map(|(name, own)| own.describe(name, &sites, visits_a_load)).collect();

@@ -7,6 +7,7 @@ use super::spikes::MIN_HISTORY;
 use crate::judge::proof::Scope;
 use crate::judge::proof::addresses::Sight;
 use crate::judge::proof::sites::Site;
+use crate::model::Time;
 use crate::tally::{MAX_FORMS, Origin};
 use crate::words::{count, number, some_of};
 
@@ -42,7 +43,10 @@ impl Cut {
 pub fn find(cut: &Cut, catch_all: &BTreeMap<usize, u32>, scope: &Scope) -> Vec<String> {
     let hours = scope.sites.all.iter().map(|site| site.hours.len()).max().unwrap_or(0);
     let sites = &scope.sites.all;
-    let lacks_proof = |&at: &usize| !sites[at].shows_browsers && sites[at].visits >= MIN_REQUESTS;
+    let lacks_proof = |&at: &usize| {
+        let site = &sites[at];
+        !site.shows_browsers && site.visits >= MIN_REQUESTS && site.name != Origin::OTHERS
+    };
     let without_proof = (0..sites.len()).filter(lacks_proof);
     let gaps = sites.iter().max_by_key(|site| site.requests()).map(Site::gaps).unwrap_or_default();
     let gaps = gaps.iter().map(|(from, to)| format!("from {} to {}", from.date(), to.date()));
@@ -74,9 +78,13 @@ pub fn find(cut: &Cut, catch_all: &BTreeMap<usize, u32>, scope: &Scope) -> Vec<S
         (!gaps.is_empty()).then(|| format!("the logs have a gap {}", some_of(&gaps, 3))),
         sitemap::mismatch(scope),
     ];
-    let old = "the days from an older state have only samples of their clients and links";
-    let old = scope.tally.totals.has_old_days.then(|| old.to_owned());
-    limits.into_iter().flatten().chain(of_addresses(scope)).chain(old).collect()
+    let summed = scope.tally.totals.summed_until.map(|time| {
+        format!(
+            "the days up to {} are summed up, and have only samples of their clients and links",
+            Time(time).date()
+        )
+    });
+    limits.into_iter().flatten().chain(of_addresses(scope)).chain(summed).collect()
 }
 
 pub fn of_waste(cut: u64) -> Option<String> {

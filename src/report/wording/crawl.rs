@@ -99,9 +99,6 @@ pub fn trust(crawl: &Crawl) -> String {
     if !crawl.false_claims.is_empty() {
         text += &format!(" Left out as false: {}.", some_of(&Vec::from_iter(claims), 3));
     }
-    if crawl.has_old_days {
-        text += " The days from an older state have only crawlers' GET, HEAD and POST requests.";
-    }
     text
 }
 

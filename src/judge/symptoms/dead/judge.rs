@@ -14,14 +14,14 @@ use crate::judge::proof::enough::MIN_WITNESSES;
 use crate::judge::proof::history::{Break, History, State};
 use crate::judge::proof::live::LivePages;
 use crate::judge::proof::page::{busiest, is_garbled, untagged};
-use crate::judge::proof::series::{Series, series};
+use crate::judge::proof::series::{Series, daily};
 use crate::judge::proof::sites::Site;
 use crate::judge::proof::sizes::overlap;
 use crate::judge::symptoms::id::id;
 use crate::judge::symptoms::notices::redirects::DeadEnds;
 use crate::judge::symptoms::successors::Guess;
 use crate::judge::symptoms::variants::Preferred;
-use crate::model::{Answer, DAY, Time};
+use crate::model::{Answer, Time};
 use crate::normalize::parts::{is_document, path_of, split_query};
 use crate::tally::{Links, Page, Sizes};
 
@@ -174,7 +174,7 @@ impl Target {
             clients: demand.witnesses.count(),
             has_visitors: demand.browsers.count() > 0,
             sizes: Sizes::of(live.clone()),
-            daily: series(live.map(|cell| (cell.first, cell.hits)), DAY),
+            daily: daily(live),
         }
     }
 
