@@ -19,38 +19,35 @@
 //!
 //! It never prints, exits, reads the clock or opens a network connection.
 
-// The modules serve the binary too, so without it some of their items have no user.
-#![cfg_attr(not(feature = "internals"), allow(dead_code, unused_imports))]
+// Without the command line, some items have no user.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod error;
-mod normalize;
 #[cfg(test)]
 mod seeded;
 mod simd;
-mod slug;
+mod url;
+
+pub use error::{Error, ErrorKind};
+pub use url::normalize::{
+    Canonical, Case, Difference, Normalizer, PathRule, Policy, TrailingSlash, Www,
+};
+pub use url::slug::{Check, Language, Lint, LintOptions, SlugOptions, lint, slugify};
 
 #[cfg(feature = "analyzer")]
-mod agent;
-#[cfg(feature = "analyzer")]
-mod analysis;
-#[cfg(feature = "analyzer")]
-mod ask;
-#[cfg(feature = "analyzer")]
-mod config;
+mod check;
 #[cfg(feature = "analyzer")]
 mod crawl;
 #[cfg(feature = "analyzer")]
-mod format;
-#[cfg(feature = "analyzer")]
-mod inspect;
-#[cfg(feature = "analyzer")]
 mod judge;
 #[cfg(feature = "analyzer")]
-mod mask;
+mod lists;
 #[cfg(feature = "analyzer")]
 mod memory;
 #[cfg(feature = "analyzer")]
 mod model;
+#[cfg(feature = "analyzer")]
+mod read;
 #[cfg(feature = "analyzer")]
 mod redirects;
 #[cfg(feature = "analyzer")]
@@ -58,40 +55,32 @@ mod replace;
 #[cfg(feature = "analyzer")]
 mod report;
 #[cfg(feature = "analyzer")]
-mod rules;
+mod run;
 #[cfg(feature = "analyzer")]
 mod safe;
 #[cfg(feature = "analyzer")]
-mod scan;
-#[cfg(feature = "analyzer")]
-mod site;
-#[cfg(feature = "analyzer")]
-mod source;
-#[cfg(feature = "analyzer")]
-mod state;
-#[cfg(feature = "analyzer")]
-mod tally;
+mod store;
 #[cfg(feature = "analyzer")]
 mod watch;
 #[cfg(feature = "analyzer")]
 mod words;
 
 #[cfg(feature = "analyzer")]
-pub use analysis::{AnalyzeOptions, analyze};
-pub use error::{Error, ErrorKind};
-pub use normalize::{
-    Canonical, Case, Difference, Normalizer, PathRule, Policy, TrailingSlash, Www,
-};
-#[cfg(feature = "analyzer")]
 pub use report::Report;
-pub use slug::{Check, Language, Lint, LintOptions, SlugOptions, lint, slugify};
+#[cfg(feature = "analyzer")]
+pub use run::{AnalyzeOptions, analyze};
 
-/// For the binary, the benches and the fuzz targets. Anything here may change in any release.
-#[cfg(feature = "internals")]
+#[cfg(feature = "cli")]
+mod cli;
+/// The whole program, for `main.rs`. It is no part of the library's interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod internals {
-    macro_rules! expose {
-        ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
-    }
-    expose!(agent analysis ask config crawl error format inspect judge mask memory model normalize redirects replace report rules safe scan site source state tally watch words);
-}
+pub use cli::main;
+
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
+#[cfg(test)]
+#[path = "../tests/suite/support/mod.rs"]
+#[expect(dead_code, reason = "the tests in tests/suite use the rest")]
+mod support;

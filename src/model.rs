@@ -1,12 +1,19 @@
 //! The words that all stages share: a request, its answer, and time.
 
 use std::fmt;
+use std::net::IpAddr;
 
 /// Seconds since 1970, UTC.
 pub type Seconds = i64;
 
 pub const HOUR: Seconds = 3600;
 pub const DAY: Seconds = 24 * HOUR;
+
+/// Only the command line reads the clock.
+#[cfg(feature = "cli")]
+pub fn now() -> Seconds {
+    jiff::Timestamp::now().as_second()
+}
 
 /// The number of the UTC day, counted from 1970.
 pub fn day(time: Seconds) -> i64 {
@@ -56,6 +63,21 @@ impl<'a> Request<'a> {
 /// W3C logs write a space as `+`.
 fn without_spaces(hop: &[u8]) -> &[u8] {
     hop.strip_prefix(b"+").unwrap_or(hop).trim_ascii()
+}
+
+/// The address in `1.2.3.4:80`, `[::1]:80`, `fe80::1%eth0` or the start of a forwarded-for list.
+pub fn ip_address(text: &[u8]) -> Option<IpAddr> {
+    let text =
+        str::from_utf8(text).ok()?.trim_start_matches('"').split([',', '%', '"', ' ']).next()?;
+    let with_port = || text.parse::<std::net::SocketAddr>().ok().map(|socket| socket.ip());
+    // HAProxy puts no brackets around an IPv6 address.
+    let with_bare_port =
+        || text.rsplit_once(':').filter(|it| it.1.parse::<u16>().is_ok())?.0.parse().ok();
+    text.parse()
+        .ok()
+        .or_else(with_port)
+        .or_else(with_bare_port)
+        .map(|address: IpAddr| address.to_canonical())
 }
 
 /// Whether an address, as text, is one that cannot be reached from the internet.

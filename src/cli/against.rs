@@ -4,24 +4,24 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::check::ask::{Origin, Site, check_list};
+use crate::error::{Result, fail};
+use crate::judge::symptoms::Purpose;
+use crate::run::Analyzer;
+use crate::run::config::{Config, Span};
+use crate::safe::printable;
+use crate::url::normalize::parts::host_name;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use clap::Args;
 use percent_encoding::percent_decode_str;
-use slugwatch::internals::analysis::Analyzer;
-use slugwatch::internals::ask::{Origin, Site, check_list};
-use slugwatch::internals::config::{Config, Span};
-use slugwatch::internals::error::{Result, fail};
-use slugwatch::internals::judge::symptoms::Purpose;
-use slugwatch::internals::normalize::parts::host_name;
-use slugwatch::internals::safe::printable;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, header};
 use url::{Position, Url};
 
 use super::console::variable;
-use super::http::{Connection, Limits, Remote, certificates_in, system_certificates};
 use super::logs::Run;
 use super::{Failure, Status, console};
+use crate::check::http::{Connection, Limits, Remote, certificates_in, system_certificates};
 
 const RATE: f64 = 10.0;
 const CONCURRENCY: u32 = 4;

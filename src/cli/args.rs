@@ -3,14 +3,14 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
+use crate::crawl::By;
+use crate::judge::advice::Kind;
+use crate::memory::Memory;
+use crate::read::source::SplitBy;
+use crate::redirects::servers::Server;
+use crate::report::Format;
+use crate::run::config::Span;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use slugwatch::internals::config::Span;
-use slugwatch::internals::crawl::By;
-use slugwatch::internals::judge::advice::Kind;
-use slugwatch::internals::memory::Memory;
-use slugwatch::internals::redirects::Server;
-use slugwatch::internals::report::Format;
-use slugwatch::internals::source::SplitBy;
 
 use super::against::AgainstArgs;
 use super::deliver::DeliveryArgs;

@@ -5,11 +5,11 @@ use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
+use crate::error::{About, Result};
+use crate::replace::Replacement;
+use crate::report::Terminal;
+use crate::safe;
 use indicatif::{ProgressBar, ProgressStyle};
-use slugwatch::internals::error::{About, Result};
-use slugwatch::internals::replace::Replacement;
-use slugwatch::internals::report::Terminal;
-use slugwatch::internals::safe;
 
 /// Longer lines are hard to read across.
 const MAX_WIDTH: usize = 110;

@@ -1,10 +1,10 @@
 //! `slugwatch crawl`.
 
-use slugwatch::internals::analysis::Depth;
-use slugwatch::internals::config::{Span, moment};
-use slugwatch::internals::crawl::{Choice, Cut, Question};
-use slugwatch::internals::error::{About, Result};
-use slugwatch::internals::report::{self, json};
+use crate::crawl::{Choice, Cut, Question};
+use crate::error::{About, Result};
+use crate::report::{self, json};
+use crate::run::Depth;
+use crate::run::config::{Span, moment};
 
 use super::args::{CrawlArgs, CrawlFormat};
 use super::{Failure, Status, console};

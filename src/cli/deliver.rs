@@ -6,17 +6,17 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::error::{About, Result, fail};
+use crate::report::Chat;
+use crate::run::config::Config;
 use clap::Args;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use slugwatch::internals::config::Config;
-use slugwatch::internals::error::{About, Result, fail};
-use slugwatch::internals::report::Chat;
 use url::Url;
 
 use super::against::web_address;
 use super::console::variable;
-use super::http::{Connection, cause, certificates_in, retry_after, system_certificates};
+use crate::check::http::{Connection, cause, certificates_in, retry_after, system_certificates};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const EXEC_TIMEOUT: Duration = Duration::from_secs(30);

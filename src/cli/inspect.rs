@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use slugwatch::internals::error::fail;
-use slugwatch::internals::inspect;
-use slugwatch::internals::mask::without_secrets;
-use slugwatch::internals::normalize::Address;
-use slugwatch::internals::report::{self, Format, Rows, Story, Style, Terminal, json};
-use slugwatch::internals::rules::Rule;
-use slugwatch::internals::site::{read_lists, read_mapping, with_scheme};
+use crate::check::inspect;
+use crate::check::verify;
+use crate::error::fail;
+use crate::lists::{read_lists, with_scheme};
+use crate::redirects::rules::Rule;
+use crate::redirects::table::read_mapping;
+use crate::report::{self, Format, Rows, Story, Style, Terminal, json};
+use crate::url::mask::without_secrets;
+use crate::url::normalize::Address;
 
 use super::args::{ExplainArgs, RowArgs, TextOrJson, VerifyArgs, VerifyFormat};
 use super::logs::Run;
@@ -83,12 +85,12 @@ pub fn verify(args: VerifyArgs) -> Result<Status, Failure> {
     let (table, tally, findings) = ((&*rows, &*old), &run.evidence.tally, &run.report.findings);
     let result = match &against {
         None => {
-            run.analyzer.judge(|options| inspect::verify(table, tally, findings, options, None))?
+            run.analyzer.judge(|options| verify::verify(table, tally, findings, options, None))?
         }
         Some(against) => {
             let hosts = hosts_of(&rows).into_iter().chain(findings.main_site().map(|it| it.1));
             let asked = against.ask(&run.analyzer, hosts, |site| {
-                inspect::verify(table, tally, findings, site.options, Some(site))
+                verify::verify(table, tally, findings, site.options, Some(site))
             })?;
             if args.against.dry_run {
                 return against.print_questions();

@@ -3,23 +3,19 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use crate::TrailingSlash;
+use crate::error::{About, Result, fail};
+use crate::model::{Seconds, Window, now};
+use crate::read::format::Survey;
+use crate::report::Contents;
+use crate::run::config::{Config, moment};
+use crate::run::{Analyzer, Evidence};
+use crate::store::state::{Access, State, side_files};
 use clap::{CommandFactory, ValueEnum};
-use slugwatch::TrailingSlash;
-use slugwatch::internals::analysis::{Analyzer, Evidence};
-use slugwatch::internals::config::{Config, moment};
-use slugwatch::internals::error::{About, Result, fail};
-use slugwatch::internals::format::Survey;
-use slugwatch::internals::model::{Seconds, Window};
-use slugwatch::internals::report::Contents;
-use slugwatch::internals::state::{Access, State, side_files};
 
 use super::args::{Cli, InputArgs, LogArgs, PolicyArgs, Slash};
 use super::shell::Shell;
 use super::{Failure, console};
-
-pub fn now() -> Seconds {
-    jiff::Timestamp::now().as_second()
-}
 
 impl PolicyArgs {
     /// The config file, with these flags on top.

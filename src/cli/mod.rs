@@ -5,7 +5,6 @@ mod args;
 mod console;
 mod crawl;
 mod deliver;
-mod http;
 mod inspect;
 mod logs;
 mod news;
@@ -19,10 +18,11 @@ mod urls;
 mod watch;
 
 use std::io;
+use std::process::ExitCode;
 
+use crate::Error;
+use crate::store::state::{self, OnDamage, OpenError};
 use clap::Parser;
-use slugwatch::Error;
-use slugwatch::internals::state::{self, OnDamage, OpenError};
 
 use args::{Cli, Command, MergeArgs};
 
@@ -73,7 +73,11 @@ impl Failure {
     }
 }
 
-pub fn run() -> Result<Status, Failure> {
+pub fn main() -> ExitCode {
+    ExitCode::from(run().unwrap_or_else(Failure::report) as u8)
+}
+
+fn run() -> Result<Status, Failure> {
     let cli = Cli::parse();
     match cli.command {
         None => report::run(cli.report),

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::io;
 
+use crate::error::Result;
+use crate::judge::advice::News;
+use crate::report::{Contents, Format, Style, Terminal};
+use crate::safe;
+use crate::store::state::State;
+use crate::words::count;
 use serde_json::json;
-use slugwatch::internals::error::Result;
-use slugwatch::internals::judge::advice::News;
-use slugwatch::internals::report::{Contents, Format, Style, Terminal};
-use slugwatch::internals::safe;
-use slugwatch::internals::state::State;
-use slugwatch::internals::words::count;
 
 use super::console;
 use super::deliver::{Courier, Message};

@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use slugwatch::internals::analysis::{Analyzer, losses, no_requests};
-use slugwatch::internals::error::{Result, fail};
-use slugwatch::internals::model::{Request, Skip};
-use slugwatch::internals::normalize::parts::host_name;
-use slugwatch::internals::report::json::{Parsed, write_line};
-use slugwatch::internals::scan::{Consumer, Scan, Task, Work};
-use slugwatch::internals::tally::Origin;
+use crate::error::{Result, fail};
+use crate::model::{Request, Skip};
+use crate::report::json::{Parsed, write_line};
+use crate::run::{Analyzer, losses, no_requests};
+use crate::store::scan::{Consumer, Scan, Task, Work};
+use crate::store::tally::Origin;
+use crate::url::normalize::parts::host_name;
 
 use super::args::{LogArgs, ParseArgs, PolicyArgs};
 use super::{Failure, Status, console};

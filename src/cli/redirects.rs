@@ -3,17 +3,18 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use slugwatch::internals::analysis::Analyzer;
-use slugwatch::internals::ask::{Site, add_titles, check_map, check_rules};
-use slugwatch::internals::error::{About, Result, fail};
-use slugwatch::internals::inspect::{are_live, check_table, sent_to_no_page};
-use slugwatch::internals::judge::proof::Scope;
-use slugwatch::internals::judge::symptoms::Purpose;
-use slugwatch::internals::normalize::Address;
-use slugwatch::internals::redirects::{self, Output, Plan};
-use slugwatch::internals::site::{read_lists, read_mapping};
-use slugwatch::internals::source::read_text;
-use slugwatch::internals::words::{count, some_of};
+use crate::check::ask::{Site, add_titles, check_map, check_rules};
+use crate::check::inspect::{are_live, check_table, sent_to_no_page};
+use crate::error::{About, Result, fail};
+use crate::judge::proof::Scope;
+use crate::judge::symptoms::Purpose;
+use crate::lists::read_lists;
+use crate::read::source::read_text;
+use crate::redirects::servers::{self, Output, Plan};
+use crate::redirects::table::read_mapping;
+use crate::run::Analyzer;
+use crate::url::normalize::Address;
+use crate::words::{count, some_of};
 
 use super::args::{FileArgs, LogArgs, MapArgs, RedirectsArgs};
 use super::logs::Run;
@@ -104,7 +105,7 @@ pub fn run(args: RedirectsArgs) -> Result<Status, Failure> {
     }
     warnings.extend(note_dead_ends(&mut plan, &run)?);
     let mut output =
-        redirects::write(&plan, args.server, kept.as_deref(), &urls).about(args.file.name())?;
+        servers::write(&plan, args.server, kept.as_deref(), &urls).about(args.file.name())?;
     output.warnings.extend(warnings);
     output.warnings.extend(plan.rules.is_empty().then(|| "nothing needs a rule".to_owned()));
     args.file.write(&output, kept.as_deref(), quiet)?;
@@ -112,7 +113,8 @@ pub fn run(args: RedirectsArgs) -> Result<Status, Failure> {
 }
 
 fn from_logs(run: &Run) -> Result<Plan> {
-    let mut plans = Plan::of_advice(&run.report.advice, &run.report.findings, &run.analyzer.rules);
+    let mut plans =
+        crate::judge::advice::plans(&run.report.advice, &run.report.findings, &run.analyzer.rules);
     if plans.len() > 1 {
         let sites =
             Vec::from_iter(plans.iter().map(|(site, _)| site.as_deref().unwrap_or("(no host)")));
@@ -185,7 +187,7 @@ pub fn map(args: MapArgs) -> Result<Status, Failure> {
         }
     };
     let (mut output, summary) =
-        redirects::write_map(&map, kept.as_deref(), &urls).about(args.file.name())?;
+        crate::report::map::write_map(&map, kept.as_deref(), &urls).about(args.file.name())?;
     output.warnings.extend(warnings);
     args.file.write(&output, kept.as_deref(), quiet)?;
     if !quiet {

@@ -2,17 +2,18 @@
 
 use std::path::Path;
 
-use slugwatch::internals::analysis::Depth;
-use slugwatch::internals::error::{Result, fail};
-use slugwatch::internals::judge::symptoms::Purpose;
-use slugwatch::internals::model::{HOUR, Seconds, Window};
-use slugwatch::internals::report::overview::Line;
-use slugwatch::internals::report::{Contents, Format, Style, Terminal};
-use slugwatch::internals::words::span;
+use crate::error::{Result, fail};
+use crate::judge::symptoms::Purpose;
+use crate::model::{HOUR, Seconds, Window};
+use crate::report::overview::Line;
+use crate::report::{Contents, Format, Style, Terminal};
+use crate::run::Depth;
+use crate::words::span;
 
 use super::args::ReportArgs;
-use super::logs::{Run, now};
+use super::logs::Run;
 use super::{Failure, Status, console, news};
+use crate::model::now;
 
 /// Where the reports go.
 struct Outputs<'a> {

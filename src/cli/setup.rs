@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
+use crate::error::{About, Result, fail};
+use crate::replace::private;
+use crate::run::config::{Config, TEMPLATE};
 use clap::CommandFactory;
-use slugwatch::internals::config::{Config, TEMPLATE};
-use slugwatch::internals::error::{About, Result, fail};
-use slugwatch::internals::replace::private;
 
 use super::args::{Cli, InitArgs};
 use super::console::variable;

@@ -1,9 +1,9 @@
 //! `slugwatch each-site`: the report of each site in a config, and an overview.
 
-use slugwatch::internals::config::Config;
-use slugwatch::internals::error::About;
-use slugwatch::internals::report::json;
-use slugwatch::internals::report::overview::{Line, Overview};
+use crate::error::About;
+use crate::report::json;
+use crate::report::overview::{Line, Overview};
+use crate::run::config::Config;
 
 use super::args::{InputArgs, LogArgs, PolicyArgs, ReportArgs, SitesArgs, TextOrJson};
 use super::{Failure, Status, console, report};

@@ -3,16 +3,16 @@
 use std::io::{self, BufRead, BufWriter, IsTerminal, Read, Write};
 use std::path::Path;
 
+use crate::check::inspect::live_pages;
+use crate::error::{About, Result, fail};
+use crate::judge::proof::Scope;
+use crate::lists::{read_sitemaps, with_scheme};
+use crate::read::source::{MAX_LINE, Stream, read_text};
+use crate::report::json;
+use crate::safe::printable;
+use crate::words::{count, number};
+use crate::{Language, Lint, LintOptions, Normalizer, SlugOptions};
 use serde_json::json;
-use slugwatch::internals::error::{About, Result, fail};
-use slugwatch::internals::inspect::live_pages;
-use slugwatch::internals::judge::proof::Scope;
-use slugwatch::internals::report::json;
-use slugwatch::internals::safe::printable;
-use slugwatch::internals::site::{read_sitemaps, with_scheme};
-use slugwatch::internals::source::{MAX_LINE, Stream, read_text};
-use slugwatch::internals::words::{count, number};
-use slugwatch::{Language, Lint, LintOptions, Normalizer, SlugOptions};
 
 use super::args::{CanonArgs, InputArgs, LintArgs, LogArgs, SlugifyArgs, TextOrJson};
 use super::{Failure, Status, console};
@@ -113,7 +113,7 @@ pub fn slugify(args: SlugifyArgs) -> Result<Status, Failure> {
     let mut status = Status::Done;
     console::to_stdout(|out| {
         for title in &titles {
-            let slug = slugwatch::slugify(title, &options).inspect_err(|error| {
+            let slug = crate::slugify(title, &options).inspect_err(|error| {
                 console::complain("error", &error.to_string());
                 status = Status::Failed;
             });
@@ -165,7 +165,7 @@ pub fn lint(args: LintArgs) -> Result<Status, Failure> {
         new = require_pipe("URLs").and_then(|()| list(Path::new("-")))?;
     }
     let audit = |url: String, live| {
-        let lint = slugwatch::lint(&with_scheme(&url), &options);
+        let lint = crate::lint(&with_scheme(&url), &options);
         Audit {
             action: if lint.score == 100 {
                 "keep"
@@ -207,7 +207,7 @@ pub fn lint(args: LintArgs) -> Result<Status, Failure> {
 }
 
 fn write_audit(Audit { url, action, lint, .. }: &Audit, out: &mut dyn Write) -> io::Result<()> {
-    let show = |text: &str| printable(&slugwatch::internals::mask::secrets(text));
+    let show = |text: &str| printable(&crate::url::mask::secrets(text));
     writeln!(out, "{:>3}/100  {}", lint.score, show(url))?;
     let mut line = |label: &str, text: &str| writeln!(out, "  {label:<10} {}", show(text));
     for check in lint.checks.iter().filter(|check| !check.passed) {

@@ -7,11 +7,13 @@ use hashbrown::HashMap;
 
 use super::table::placed;
 use super::top::Top;
-use crate::agent::Crawler;
 use crate::error::Result;
 use crate::judge::proof::Scope;
+use crate::lists::crawlers::Crawler;
 use crate::model::{Answer, Time};
-use crate::tally::{ASSISTANTS, FormId, Marks, Row, Stream, TextId, assistant, each_partition};
+use crate::store::tally::{
+    ASSISTANTS, FormId, Marks, Row, Stream, TextId, assistant, each_partition,
+};
 
 const CHATGPT: usize = 0;
 

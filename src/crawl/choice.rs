@@ -1,8 +1,8 @@
 //! Which crawlers are asked about.
 
-use crate::agent::{Crawler, Errand, Purpose, Ranges};
 use crate::error::{Result, fail};
 use crate::judge::proof::sites::Sites;
+use crate::lists::crawlers::{Crawler, Errand, Purpose, Ranges};
 
 const KINDS: &str = "search, ai, ai-training, ai-search, ai-user or other";
 

@@ -7,13 +7,13 @@ use hashbrown::HashMap;
 
 use super::table::{placed, section};
 use super::top::Top;
-use crate::agent::Purpose;
 use crate::judge::proof::Scope;
 use crate::judge::proof::crawled::{Url, Urls, Visits};
 use crate::judge::proof::enough::{MANY, SEVERAL};
 use crate::judge::proof::sites::Site;
+use crate::lists::crawlers::Purpose;
 use crate::model::{Answer, DAY, Seconds, Time};
-use crate::tally::Row;
+use crate::store::tally::Row;
 
 /// A listed URL that no search crawler has fetched for this long is being neglected.
 const LATELY: Seconds = 30 * DAY;

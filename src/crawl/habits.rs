@@ -6,11 +6,11 @@ use hashbrown::HashMap;
 
 use super::table::{Line, outcome, placed, section};
 use super::top::Top;
-use crate::agent::Crawler;
 use crate::judge::proof::Scope;
 use crate::judge::proof::crawled::{Url, Urls};
+use crate::lists::crawlers::Crawler;
 use crate::model::{Answer, Time, day};
-use crate::tally::Row;
+use crate::store::tally::Row;
 
 /// Of the sections that a crawler takes, so many are named.
 const MAX_SECTIONS: usize = 10;

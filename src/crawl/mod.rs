@@ -11,22 +11,22 @@ mod top;
 
 pub use assistants::Assistant;
 pub use choice::{Choice, kind_of};
-pub use coverage::{Coverage, Listed, LivePage, Share};
+pub use coverage::{Coverage, Listed, LivePage};
 pub use habits::Habits;
 pub use periods::{Cut, Periods};
 pub use remarks::Remark;
-pub use table::{By, Counts, Line, Table};
+pub use table::{By, Line, Table};
 pub use top::{Named, Top};
 
-use crate::agent::Crawler;
 use crate::error::Result;
 use crate::judge::proof::crawled::{Reading, each_page};
 use crate::judge::proof::demand::is_visitor;
 use crate::judge::proof::sites::{Sites, Totals};
 use crate::judge::proof::{Options, Scope};
 use crate::judge::symptoms::{self, Notice};
+use crate::lists::crawlers::Crawler;
 use crate::model::{DAY, day};
-use crate::tally::{Head, Row, Stream, Tally};
+use crate::store::tally::{Head, Row, Stream, Tally};
 use coverage::Pages;
 use habits::AllHabits;
 use table::Sums;

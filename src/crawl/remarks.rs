@@ -2,9 +2,9 @@
 
 use super::table::{By, Line};
 use super::{Crawl, Habits, Top};
-use crate::agent::{Crawler, Purpose};
 use crate::judge::advice::is_large_waste;
 use crate::judge::symptoms::Notice;
+use crate::lists::crawlers::{Crawler, Purpose};
 
 /// A crawler with fewer hits shows no habit, and nor does one with under a tenth of its kind's.
 const MIN_HITS: u64 = 50;

@@ -7,16 +7,16 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::periods::Periods;
-use crate::agent::Crawler;
 use crate::error::{Result, fail};
 use crate::judge::proof::Options;
 use crate::judge::proof::crawled::{Url, Urls};
 use crate::judge::proof::sites::Sites;
+use crate::lists::crawlers::Crawler;
 use crate::memory::Use;
 use crate::model::{Answer, DAY, Time};
-use crate::normalize::param_name;
-use crate::normalize::parts::{extension, path_of, split_query};
-use crate::tally::Row;
+use crate::store::tally::Row;
+use crate::url::normalize::param_name;
+use crate::url::normalize::parts::{extension, path_of, split_query};
 
 /// The key of the requests whose URL is not kept: other methods, and malformed requests.
 const NO_URL: &str = "(other requests)";

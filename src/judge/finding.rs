@@ -5,8 +5,8 @@ use super::proof::links::{OtherSites, OwnLinks};
 use super::proof::names::Names;
 use super::symptoms::{Check, Confidence, NoticeKind, Topic, TwinKind, Verdict};
 use crate::model::Time;
-use crate::normalize::Difference;
-use crate::rules::Hold;
+use crate::redirects::rules::Hold;
+use crate::url::normalize::Difference;
 
 /// A visit from a search engine or another site is won or lost for good; an own link can be
 /// followed again. Each counts as this many hits.

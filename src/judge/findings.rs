@@ -7,8 +7,8 @@ use super::symptoms::{
     DeadPage, Findings, Form, Item, Notice, NoticeKind, Outage, Topic, Twin, Variant, Verdict,
 };
 use crate::model::{DAY, Seconds};
-use crate::normalize::{Difference, Differences};
-use crate::rules::Hold;
+use crate::redirects::rules::Hold;
+use crate::url::normalize::{Difference, Differences};
 
 const ORIGIN: Differences = Differences::of(&[Difference::Host, Difference::Scheme]);
 pub const OF_QUERY: Differences =

@@ -6,10 +6,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::finding::{Cost, Finding, Kind, LANDING};
 use super::symptoms::{Findings, Move, NoticeKind, Outage, Said, SpikeCause, Topic, TwinKind, id};
-use crate::agent::Purpose;
+use crate::lists::crawlers::Purpose;
 use crate::model::{Time, name_of};
-use crate::normalize::Difference;
-use crate::rules::Rule;
+use crate::redirects::rules::Rule;
+use crate::url::normalize::Difference;
 
 /// A request that fails weighs this many times one that is merely served badly.
 const FAILURE: u64 = 20;

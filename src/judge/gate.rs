@@ -9,8 +9,8 @@ use crate::judge::symptoms::{
     Confidence, DeadPage, Form, Guess, Item, Notice, NoticeKind, Said, Successor, Twin, TwinKind,
     Variant, Verdict,
 };
-use crate::rules::Hold;
-use crate::site::rule_matches;
+use crate::lists::rule_matches;
+use crate::redirects::rules::Hold;
 
 /// The host to keep has this many times the hits of the other.
 const HOST_LEAD: u64 = 2;

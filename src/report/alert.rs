@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::digest::is_safe_to_paste;
-use crate::mask::shortened;
 use crate::model::Time;
 use crate::safe;
+use crate::url::mask::shortened;
 use crate::watch::{Alert, Event, Trouble};
 use crate::words::{count, number, span};
 

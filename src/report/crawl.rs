@@ -7,11 +7,11 @@ use unicode_width::UnicodeWidthStr;
 use super::Rows;
 use super::terminal::{Ink, Terminal};
 use super::wording::crawl as wording;
-use crate::agent::Crawler;
 use crate::crawl::{By, Crawl, Habits, Line, Overview, Table, kind_of};
-use crate::mask::shortened;
+use crate::lists::crawlers::Crawler;
 use crate::model::name_of;
 use crate::safe::cell;
+use crate::url::mask::shortened;
 use crate::words::number;
 
 /// What fits one screen: lines of the two tables, and examples for a sentence.

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::terminal::{Ink, Terminal};
 use super::verification::{sentences, sum};
-use crate::inspect::{Checked, Explanation, Outcome, Verification};
-use crate::mask::secrets;
+use crate::check::inspect::Explanation;
+use crate::check::verify::{Checked, Outcome, Verification};
 use crate::model::name_of;
+use crate::url::mask::secrets;
 use crate::words::{count, number, some_of};
 
 struct Page {

@@ -8,6 +8,7 @@ mod digest;
 mod html;
 pub mod inspect;
 pub mod json;
+pub mod map;
 mod markdown;
 pub mod overview;
 mod prometheus;
@@ -22,12 +23,13 @@ use std::path::Path;
 pub use chat::Chat;
 pub use terminal::Terminal;
 
+use crate::check::inspect::Progress;
+use crate::check::verify::Verification;
 use crate::crawl::Crawl;
-use crate::inspect::{Progress, Verification};
 use crate::judge::advice::Advice;
 use crate::judge::symptoms::Findings;
-use crate::normalize::Rules;
-use crate::scan::Outcome;
+use crate::store::scan::Outcome;
+use crate::url::normalize::Rules;
 use digest::Digest;
 
 /// A screen's worth of entries.

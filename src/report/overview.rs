@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::Contents;
 use super::wording::fixes;
-use crate::mask::shortened;
 use crate::safe;
+use crate::url::mask::shortened;
 
 const MAX_TEXT: usize = 400;
 

@@ -3,8 +3,8 @@
 use unicode_normalization::char::is_combining_mark;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::normalize::escapes;
 use crate::safe;
+use crate::url::normalize::escapes;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Terminal {

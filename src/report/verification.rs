@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::inspect::{Checked, Landings, Outcome, Standing, Verification};
+use crate::check::verify::{Checked, Landings, Outcome, Standing, Verification};
 use crate::words::{count, number};
 
 pub const STANDINGS: [Standing; 5] =

@@ -8,8 +8,10 @@ use hashbrown::HashMap;
 use super::page::Request;
 use crate::error::Result;
 use crate::model::{Answer, Seconds};
-use crate::normalize::parts::split_absolute;
-use crate::tally::{FormId, Marks, Name, Names, Origin, Row, Stream, Subject, Tally, TextId};
+use crate::store::tally::{
+    FormId, Marks, Name, Names, Origin, Row, Stream, Subject, Tally, TextId,
+};
+use crate::url::normalize::parts::split_absolute;
 
 /// Hands out a tally's texts so that equal ones share their memory.
 pub struct Texts<'a> {

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::judge::proof::Options;
 use crate::memory::Use;
 use crate::model::{DAY, HOUR, Seconds};
-use crate::tally::{Row, Subject, Tally, TextId, Visits, Writer};
+use crate::store::tally::{Row, Subject, Tally, TextId, Visits, Writer};
 
 /// A URL that one client got, or that never worked, is soon forgotten.
 const SPAN_OF_ONE_CLIENT: Seconds = 7 * DAY;

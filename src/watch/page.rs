@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::incident::Trouble;
-use crate::agent::Crawler;
 use crate::judge::proof::enough::HANDFUL;
+use crate::lists::crawlers::Crawler;
 use crate::model::{Answer, DAY, Seconds};
-use crate::tally::{Client, Marks, Origin, Row};
+use crate::store::tally::{Client, Marks, Origin, Row};
 
 /// Of each kind of answer, a form keeps the latest request of this many clients.
 const KEPT_LIVE: usize = 3;

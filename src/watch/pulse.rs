@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::model::{DAY, HOUR, Seconds};
-use crate::tally::{Hour, Tally};
+use crate::store::tally::{Hour, Tally};
 
 /// Two weeks show the quietest night of a week.
 const SPAN: Seconds = 14 * DAY;

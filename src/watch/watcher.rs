@@ -17,7 +17,7 @@ use crate::judge::proof::sites::Sites;
 use crate::judge::proof::{Options, Scope};
 use crate::judge::symptoms;
 use crate::model::{Answer, DAY, HOUR, Seconds};
-use crate::tally::{Client, PARTITIONS, Tally};
+use crate::store::tally::{Client, PARTITIONS, Tally};
 
 /// A page that nobody has asked for in this long is forgotten, and so is an incident.
 pub const MEMORY_SPAN: Seconds = 28 * DAY;

@@ -13,7 +13,7 @@ use crate::judge::proof::demand::Witnesses;
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, MIN_WITNESSES};
 use crate::judge::symptoms::{Findings, NoticeKind};
 use crate::model::Seconds;
-use crate::normalize::Address;
+use crate::url::normalize::Address;
 
 const MAX_URLS: usize = 20;
 

@@ -1,5 +1,5 @@
 // Works in the HTML reports of the current folder as a user would: browser.js chromium|firefox
-// What it downloads goes to downloads/, for tests/html.rs to load into a server.
+// What it downloads goes to downloads/, for tests/suite/html.rs to load into a server.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

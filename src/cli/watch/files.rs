@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use slugwatch::internals::analysis::Analyzer;
-use slugwatch::internals::source::{Input, is_rotated_copy};
+use crate::read::source::{Input, is_rotated_copy};
+use crate::run::Analyzer;
 
 #[derive(Default)]
 pub struct Files {

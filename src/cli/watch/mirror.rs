@@ -11,10 +11,10 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use slugwatch::internals::format::SURVEY_SIZE;
-use slugwatch::internals::scan::Outcome;
-use slugwatch::internals::source::{Input, MAX_LINE, Position, REACH};
-use slugwatch::internals::state::Log;
+use crate::read::format::SURVEY_SIZE;
+use crate::read::source::{Input, MAX_LINE, Position, REACH};
+use crate::store::scan::Outcome;
+use crate::store::state::Log;
 use tempfile::NamedTempFile;
 
 /// The start of a log, which shows its layout.

@@ -11,19 +11,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
+use crate::error::{About, Result, fail};
+use crate::model::{Seconds, Window};
+use crate::read::source::Input;
+use crate::run::{Analyzer, Evidence, Follower, losses, no_requests};
+use crate::store::scan::Outcome;
+use crate::store::state::{self, Access, Notes, OpenError, State};
+use crate::watch::Watcher;
+use crate::words::count;
 use signal_hook::consts::{SIGINT, SIGTERM};
-use slugwatch::internals::analysis::{Analyzer, Evidence, Follower, losses, no_requests};
-use slugwatch::internals::error::{About, Result, fail};
-use slugwatch::internals::model::{Seconds, Window};
-use slugwatch::internals::scan::Outcome;
-use slugwatch::internals::source::Input;
-use slugwatch::internals::state::{self, Access, Notes, OpenError, State};
-use slugwatch::internals::watch::Watcher;
-use slugwatch::internals::words::count;
 
 use super::args::WatchArgs;
-use super::logs::now;
 use super::{Failure, Status, console};
+use crate::model::now;
 use files::Files;
 use mirror::Mirrors;
 use outbox::Outbox;

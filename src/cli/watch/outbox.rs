@@ -5,11 +5,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use crate::error::{About, Result, fail};
+use crate::replace::Replacement;
+use crate::report::{alert, json};
+use crate::watch::{Alert, Incidents};
 use serde::{Deserialize, Serialize};
-use slugwatch::internals::error::{About, Result, fail};
-use slugwatch::internals::replace::Replacement;
-use slugwatch::internals::report::{alert, json};
-use slugwatch::internals::watch::{Alert, Incidents};
 
 use crate::cli::args::TextOrJson;
 use crate::cli::deliver::{Channel, Courier, Message, Undelivered};

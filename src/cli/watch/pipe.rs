@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
-use slugwatch::internals::error::{About, Result};
-use slugwatch::internals::source::{Input, Stream};
+use crate::error::{About, Result};
+use crate::read::source::{Input, Stream};
 use tempfile::NamedTempFile;
 
 /// A file ends with the first line past this size, so the same bytes always give the same files.

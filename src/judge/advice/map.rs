@@ -10,11 +10,11 @@ use crate::judge::proof::census::{self, Known};
 use crate::judge::proof::enough::MIN_WITNESSES;
 use crate::judge::proof::live::{Listing, LivePage, LivePages, LiveWriter};
 use crate::judge::symptoms::{Guess, Old, find_successors};
+use crate::lists::Listed;
 use crate::model::Seconds;
-use crate::normalize::{Address, Differences, escapes};
-use crate::rules::Hold;
-use crate::site::Listed;
-use crate::tally::Subject;
+use crate::redirects::rules::Hold;
+use crate::store::tally::Subject;
+use crate::url::normalize::{Address, Differences, escapes};
 
 #[derive(Debug, Clone)]
 pub struct OldUrl {

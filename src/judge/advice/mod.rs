@@ -2,6 +2,7 @@
 
 pub mod map;
 mod news;
+mod plans;
 mod rules;
 
 use std::cmp::Reverse;
@@ -16,8 +17,9 @@ pub use news::News;
 
 use super::causes;
 use crate::judge::symptoms::Findings;
-use crate::normalize::Rules;
-use crate::rules::Rule;
+use crate::redirects::rules::Rule;
+use crate::url::normalize::Rules;
+pub use plans::plans;
 
 #[derive(Debug, Clone, Default)]
 pub struct Advice {

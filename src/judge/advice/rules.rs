@@ -8,11 +8,11 @@ use crate::judge::fix::{Fix, What};
 use crate::judge::proof::demand::{Demand, Witnesses};
 use crate::judge::proof::history::State;
 use crate::judge::symptoms::{Check, DeadPage, Findings, Form, Said, Twin, Variant, Verdict};
-use crate::mask::is_masked;
 use crate::model::name_of;
-use crate::normalize::parts::path_of;
-use crate::normalize::{Difference, Differences, Rules};
-use crate::rules::{Habits, Hold, Rule, Source, arrange};
+use crate::redirects::rules::{Habits, Hold, Rule, Source, arrange};
+use crate::url::mask::is_masked;
+use crate::url::normalize::parts::path_of;
+use crate::url::normalize::{Difference, Differences, Rules};
 
 /// Those that are active come first.
 pub fn of(findings: &Findings, fixes: &[Fix], urls: &Rules) -> Vec<Rule> {

@@ -1,13 +1,13 @@
 //! Endless URLs that crawlers spend their visits on. A site has one robots.txt, and so one fix.
 
 use super::{Case, Row};
-use crate::agent::Purpose;
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
 use crate::judge::gate::disallow;
 use crate::judge::symptoms::Notice;
 use crate::judge::worth::{Harm, is_worth};
-use crate::rules::Hold;
+use crate::lists::crawlers::Purpose;
+use crate::redirects::rules::Hold;
 
 /// What only AI crawlers waste costs no place in search, so it takes one in this many of all requests.
 const AI_PARTS: u64 = 20;

@@ -8,7 +8,7 @@ use crate::judge::fix::What;
 use crate::judge::proof::enough::{MIN_ALIKE, SEVERAL};
 use crate::judge::worth::{Harm, is_worth};
 use crate::model::day;
-use crate::normalize::parts::split_query;
+use crate::url::normalize::parts::split_query;
 
 /// A folder whose pages have gone on this many different days loses them as a matter of course.
 const MIN_ROUTINE_DAYS: usize = 5;

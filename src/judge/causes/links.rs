@@ -6,7 +6,7 @@ use super::{Case, Row};
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
 use crate::judge::worth::Harm;
-use crate::normalize::parts::path_of;
+use crate::url::normalize::parts::path_of;
 
 /// What tells a host from a file in a path.
 const HOST_ENDINGS: [&str; 5] = [".com", ".org", ".net", ".gov", ".edu"];

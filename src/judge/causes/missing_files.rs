@@ -7,7 +7,7 @@ use crate::judge::finding::{Finding, Trouble};
 use crate::judge::fix::What;
 use crate::judge::symptoms::NoticeKind;
 use crate::judge::worth::Harm;
-use crate::normalize::parts::path_of;
+use crate::url::normalize::parts::path_of;
 
 /// Bundlers put a hash of at least this many characters in a file's name.
 const MIN_BUILD_HASH: usize = 8;

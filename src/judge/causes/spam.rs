@@ -8,7 +8,7 @@ use super::{Case, Row};
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
 use crate::judge::worth::Harm;
-use crate::normalize::parts::path_of;
+use crate::url::normalize::parts::path_of;
 
 /// Fewer URLs may share a model number.
 const MIN_URLS: usize = 50;

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::tally::{Client, Hour};
+use crate::store::tally::{Client, Hour};
 
 /// No more addresses than this, in all of a log, are those of its proxies.
 const MAX_PROXIES: usize = 3;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::tally::{Page, Sizes};
+use crate::store::tally::{Page, Sizes};
 
 /// One `/.env` may be a real leak, but not with the size of the home page or of another such file.
 const MIN_PATHS: u64 = 2;

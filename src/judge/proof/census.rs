@@ -12,7 +12,7 @@ use super::scope::Scope;
 use super::sizes::steady_size;
 use crate::error::Result;
 use crate::model::Answer;
-use crate::tally::{Answers, Links, Name};
+use crate::store::tally::{Answers, Links, Name};
 
 #[derive(Debug, Clone)]
 pub struct Known {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::sites::Sites;
-use crate::agent::Crawler;
 use crate::error::Result;
+use crate::lists::crawlers::Crawler;
 use crate::model::Answer;
-use crate::tally::{Client, Head, Marks, Name, Row, Stream, Subject, Tally, each_partition};
+use crate::store::tally::{Client, Head, Marks, Name, Row, Stream, Subject, Tally, each_partition};
 
 /// One URL of a site, under any of its hosts and schemes.
 #[derive(Clone, Copy)]

@@ -12,8 +12,8 @@ use super::series::{Series, daily, series};
 use super::sites::Site;
 use super::sizes::steady_size;
 use crate::model::{Answer, HOUR, Seconds};
-use crate::normalize::Address;
-use crate::tally::{Cell, Form, Page};
+use crate::store::tally::{Cell, Form, Page};
+use crate::url::normalize::Address;
 
 const MAX_SPELLINGS: usize = 16;
 

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use super::enough::SEVERAL;
 use super::scope::Scope;
 use super::sites::Site;
-use crate::agent::{Crawler, Purpose};
+use crate::lists::crawlers::{Crawler, Purpose};
 use crate::model::{Answer, Seconds, Time};
-use crate::tally::{Cell, Client, Marks, Row, TextId};
+use crate::store::tally::{Cell, Client, Marks, Row, TextId};
 
 /// Where clients cannot be told apart, this many hits count as one, as does each day.
 const HITS_A_CLIENT: u64 = 2;

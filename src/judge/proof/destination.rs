@@ -9,9 +9,9 @@ use super::page::{has, untagged_url};
 use super::scope::Scope;
 use super::sites::Site;
 use crate::model::{Answer, Seconds};
-use crate::normalize::Address;
-use crate::normalize::parts::path_of;
-use crate::tally::{Form, Link, LinkKind, Row};
+use crate::store::tally::{Form, Link, LinkKind, Row};
+use crate::url::normalize::Address;
+use crate::url::normalize::parts::path_of;
 
 /// One client that is sent the same way this often shows a loop, and nothing else.
 const MIN_LONE_VOTES: u64 = 10;

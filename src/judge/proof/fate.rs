@@ -7,10 +7,10 @@ use super::scope::Scope;
 use super::sites::Site;
 use crate::error::Result;
 use crate::model::{Answer, Seconds};
-use crate::normalize::parts::path_of;
-use crate::normalize::{Address, escapes};
-use crate::rules::{Hold, Pattern, Rule};
-use crate::tally::{Answers, Cell, Form, Links, Name};
+use crate::redirects::rules::{Hold, Pattern, Rule};
+use crate::store::tally::{Answers, Cell, Form, Links, Name};
+use crate::url::normalize::parts::path_of;
+use crate::url::normalize::{Address, escapes};
 
 /// An upgrade to a WebSocket.
 pub const UPGRADE: u16 = 101;

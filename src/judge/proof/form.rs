@@ -11,10 +11,10 @@ use super::scope::Scope;
 use super::series::{Series, daily};
 use super::sites::Site;
 use super::sizes::steady_size;
-use crate::agent::Purpose;
+use crate::lists::crawlers::Purpose;
 use crate::model::Answer;
-use crate::normalize::Differences;
-use crate::tally::{Cell, Form, Marks, Sizes};
+use crate::store::tally::{Cell, Form, Marks, Sizes};
+use crate::url::normalize::Differences;
 
 #[derive(Debug, Clone)]
 pub struct Facts {

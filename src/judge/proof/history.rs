@@ -1,7 +1,7 @@
 //! What a URL answers now, and when that changed.
 
 use crate::model::{Answer, Seconds};
-use crate::tally::Cell;
+use crate::store::tally::Cell;
 
 /// A URL that has mixed two answers has changed only if its latest run is this unlikely.
 const CHANCE: f64 = 0.001;

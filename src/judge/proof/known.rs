@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use serde::Deserialize;
 
 use crate::error::{About, Result, fail};
-use crate::normalize::parts::{is_id, path_of, split_query};
+use crate::url::normalize::parts::{is_id, path_of, split_query};
 
 /// The table `[known-paths]` of a config. Its lists add to the built-in ones.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -92,7 +92,7 @@ impl Known {
 /// page of a list.
 pub fn is_page_id(word: &str) -> bool {
     const MIN_ID: usize = 3;
-    word.len() >= MIN_ID && is_id(word.as_bytes()) && !crate::slug::is_year(word)
+    word.len() >= MIN_ID && is_id(word.as_bytes()) && !crate::url::slug::is_year(word)
 }
 
 #[derive(Debug, Default)]

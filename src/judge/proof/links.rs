@@ -6,12 +6,12 @@ use super::names::{Names, distinct, hash};
 use super::page::untagged;
 use super::scope::Scope;
 use super::sites::Site;
-use crate::agent::Crawler;
-use crate::format::is_host;
+use crate::lists::crawlers::Crawler;
 use crate::model::{Answer, Seconds};
-use crate::normalize::Address;
-use crate::normalize::parts::path_of;
-use crate::tally::{Form, Link, LinkKind, Row, Subject, is_search_engine};
+use crate::read::format::is_host;
+use crate::store::tally::{Form, Link, LinkKind, Row, Subject, is_search_engine};
+use crate::url::normalize::Address;
+use crate::url::normalize::parts::path_of;
 
 /// The site's own pages that visitors have given as their referrer.
 #[derive(Debug, Clone, Default)]

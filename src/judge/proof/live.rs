@@ -17,13 +17,13 @@ use super::standing::is_api_path;
 use crate::error::{Result, fail};
 use crate::memory::{Memory, Use};
 use crate::model::Answer;
-use crate::normalize::parts::path_of;
-use crate::tally::{
+use crate::store::tally::{
     self, Answers, Ask, Form, Links, Outline, PARTITIONS, Page, PageId, Piece, Records,
 };
-use crate::tally::{
+use crate::store::tally::{
     FormSummary, MAX_FORMS, RecordsWriter, Sizes, Stream, Subject, Tally, each_partition,
 };
+use crate::url::normalize::parts::path_of;
 
 const PIECE_SIZE: usize = 64 << 10;
 

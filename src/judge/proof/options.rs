@@ -4,11 +4,11 @@ use globset::GlobSet;
 
 use super::known::Known;
 use super::sitemap::Sitemap;
+use crate::lists::Robots;
 use crate::memory::Memory;
-use crate::normalize::parts::path_of;
-use crate::normalize::{Rules, escapes};
-use crate::site::Robots;
-use crate::tally::Page;
+use crate::store::tally::Page;
+use crate::url::normalize::parts::path_of;
+use crate::url::normalize::{Rules, escapes};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {

@@ -9,9 +9,9 @@ use super::history::History;
 use super::scope::Scope;
 use super::sites::Site;
 use crate::model::Answer;
-use crate::normalize::Differences;
-use crate::normalize::parts::{split_absolute, split_query};
-use crate::tally::{Cell, Form, Page};
+use crate::store::tally::{Cell, Form, Page};
+use crate::url::normalize::Differences;
+use crate::url::normalize::parts::{split_absolute, split_query};
 
 pub fn has(form: &Form, answer: Answer) -> bool {
     form.cells.iter().any(|cell| cell.answer() == answer)

@@ -9,10 +9,10 @@ use super::scope::Scope;
 use super::sizes::is_same_size;
 use crate::error::Result;
 use crate::model::Answer;
-use crate::normalize::Masking;
-use crate::normalize::parts::{pairs, split_query};
-use crate::tally::{Answers, each_partition};
-use crate::tally::{Form, Links, Name, PARTITIONS, Page, PageId, Sizes, Subject};
+use crate::store::tally::{Answers, each_partition};
+use crate::store::tally::{Form, Links, Name, PARTITIONS, Page, PageId, Sizes, Subject};
+use crate::url::normalize::Masking;
+use crate::url::normalize::parts::{pairs, split_query};
 
 impl Scope<'_> {
     /// Visits the `wanted` pages of a partition.

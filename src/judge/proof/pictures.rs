@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use super::scope::Scope;
 use crate::error::Result;
-use crate::normalize::Address;
-use crate::normalize::parts::path_of;
-use crate::tally::{Marks, Name, PageId, Stream, Subject, TextId, each_partition};
+use crate::store::tally::{Marks, Name, PageId, Stream, Subject, TextId, each_partition};
+use crate::url::normalize::Address;
+use crate::url::normalize::parts::path_of;
 
 /// A picture that more pages load is part of a template. One or two may be lists that show it.
 pub const MAX_PAGES: usize = 4;

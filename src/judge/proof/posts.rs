@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use super::enough::SEVERAL;
 use super::sites::Site;
 use crate::model::{DAY, Seconds};
-use crate::normalize::parts::{mask_ids, path_of};
-use crate::tally::{Cell, Page};
+use crate::store::tally::{Cell, Page};
+use crate::url::normalize::parts::{mask_ids, path_of};
 
 /// A form that nobody has sent for this long is probably gone.
 const RECENT: Seconds = 30 * DAY;

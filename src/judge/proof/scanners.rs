@@ -4,11 +4,11 @@ use hashbrown::{HashMap, HashSet};
 
 use super::options::Options;
 use super::sites::Sites;
-use crate::agent::Purpose;
+use crate::lists::crawlers::Purpose;
 use crate::model::{Answer, DAY};
-use crate::normalize::Address;
-use crate::normalize::parts::path_of;
-use crate::tally::{Client, Form, Marks, Page, Row};
+use crate::store::tally::{Client, Form, Marks, Page, Row};
+use crate::url::normalize::Address;
+use crate::url::normalize::parts::path_of;
 
 /// A client that finds this many URLs missing in a day, with no link to any, is guessing.
 const MIN_GUESSES: u32 = 20;

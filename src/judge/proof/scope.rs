@@ -7,7 +7,7 @@ use super::posts::Posts;
 use super::scanners::{Conduct, Guess, Scanners};
 use super::sites::Sites;
 use crate::error::Result;
-use crate::tally::{Answers, Ask, Links, Stream, Subject, Tally, each_partition};
+use crate::store::tally::{Answers, Ask, Links, Stream, Subject, Tally, each_partition};
 
 pub struct Scope<'a> {
     pub options: &'a Options<'a>,

@@ -1,7 +1,7 @@
 //! Counts over time.
 
 use crate::model::{DAY, Seconds, day};
-use crate::tally::Cell;
+use crate::store::tally::Cell;
 
 /// Counts by the start of an hour or a day, in order. Empty buckets are left out.
 pub type Series = Vec<(Seconds, u64)>;

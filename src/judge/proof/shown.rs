@@ -8,8 +8,8 @@ use super::demand::{Arrivals, Demand};
 use super::scope::Scope;
 use crate::error::Result;
 use crate::model::DAY;
-use crate::normalize::Address;
-use crate::tally::{Marks, Row, Stream, TextId, each_partition};
+use crate::store::tally::{Marks, Row, Stream, TextId, each_partition};
+use crate::url::normalize::Address;
 
 /// Earlier days say little of how the server is set up now.
 const RECENT_DAYS: usize = 30;

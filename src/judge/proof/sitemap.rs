@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use hashbrown::HashMap;
 
 use crate::error::{Result, fail};
+use crate::lists::{read_sitemaps, rule_matches};
 use crate::memory::{Memory, Use};
-use crate::normalize::{Address, Rules, escapes};
-use crate::site::{read_sitemaps, rule_matches};
+use crate::url::normalize::{Address, Rules, escapes};
 
 /// The sitemap may always take the least of these, and never more than its offsets can count.
 const SIZES: Range<usize> = 16 << 20..1 << 31;

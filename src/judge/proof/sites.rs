@@ -9,10 +9,10 @@ use super::enough::MANY;
 use super::options::Options;
 use super::period::sound_window;
 use super::sitemap::Entry;
-use crate::agent::{Crawler, Purpose};
+use crate::lists::crawlers::{Crawler, Purpose};
 use crate::model::{Answer, DAY, Seconds, Time, Window, day};
-use crate::normalize::Address;
-use crate::tally::{self, Cell, Client, Tally};
+use crate::store::tally::{self, Cell, Client, Tally};
+use crate::url::normalize::Address;
 
 /// A log with no host is of the sites that refer at least this share as often as the first.
 const ALIAS_SHARE: f64 = 0.25;

@@ -1,7 +1,7 @@
 //! What the sizes of responses say.
 
 use super::enough::SEVERAL;
-use crate::tally::{Cell, Sizes};
+use crate::store::tally::{Cell, Sizes};
 
 /// A token or a date moves a page by a few bytes, and compression by up to a hundredth.
 const SIZE_SLACK: u32 = 24;

@@ -5,7 +5,7 @@ use super::page::served_cells;
 use super::scope::Scope;
 use super::sites::Site;
 use crate::model::Answer;
-use crate::tally::Page;
+use crate::store::tally::Page;
 
 #[derive(Debug, Clone, Copy)]
 #[expect(clippy::large_enum_variant, reason = "nearly all are pages, and none is kept")]

@@ -6,7 +6,7 @@ use super::list::Findings;
 use super::successors::Confidence;
 use super::variants::Verdict;
 use crate::model::Time;
-use crate::rules::Hold;
+use crate::redirects::rules::Hold;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Said {

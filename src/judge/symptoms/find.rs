@@ -20,7 +20,7 @@ use super::{limits, outages, patterns, successors, waste};
 use crate::error::Result;
 use crate::judge::proof::Scope;
 use crate::judge::proof::live::LivePages;
-use crate::site::rule_matches;
+use crate::lists::rule_matches;
 
 kinds! {
     struct Kept {

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::judge::proof::Scope;
 use crate::judge::proof::live::LivePages;
 use crate::judge::proof::standing::Standing;
-use crate::tally::{Links, Outline, Page, each_partition};
+use crate::store::tally::{Links, Outline, Page, each_partition};
 
 /// A page in detail.
 pub struct Detail<'a> {
@@ -53,7 +53,7 @@ macro_rules! kinds {
         struct $name { $($field: $kind,)* }
 
         impl Gather for $name {
-            fn wants(outline: &crate::tally::Outline, scope: &Scope) -> bool {
+            fn wants(outline: &crate::store::tally::Outline, scope: &Scope) -> bool {
                 $(<$kind>::wants(outline, scope))||*
             }
 

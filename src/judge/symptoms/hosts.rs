@@ -10,8 +10,8 @@ use crate::judge::proof::enough::MANY;
 use crate::judge::proof::fate::UPGRADE;
 use crate::judge::proof::history::History;
 use crate::model::Answer;
-use crate::normalize::Difference;
-use crate::tally::{Answers, Form, Links, Name, Outline, Page, each_partition};
+use crate::store::tally::{Answers, Form, Links, Name, Outline, Page, each_partition};
+use crate::url::normalize::Difference;
 
 /// By host, the first such URL.
 #[derive(Debug, Clone, Default)]

@@ -8,7 +8,7 @@ use crate::judge::proof::Scope;
 use crate::judge::proof::addresses::Sight;
 use crate::judge::proof::sites::Site;
 use crate::model::Time;
-use crate::tally::{MAX_FORMS, Origin};
+use crate::store::tally::{MAX_FORMS, Origin};
 use crate::words::{count, number, some_of};
 
 /// A site with fewer requests may really have had so few clients.

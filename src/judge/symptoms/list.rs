@@ -12,7 +12,7 @@ use super::twins::Twin;
 use super::variants::{Cause, Variant, causes};
 use crate::judge::proof::sites::{CrawlerHits, Sites, Totals, is_nearly_all};
 use crate::model::{Seconds, Time};
-use crate::rules::Rule;
+use crate::redirects::rules::Rule;
 
 #[derive(Debug, Clone, Default)]
 pub struct Findings {

@@ -12,7 +12,7 @@ use crate::judge::proof::demand::{Arrivals, Demand};
 use crate::judge::proof::enough::{MIN_ERRORS, SEVERAL};
 use crate::judge::proof::sites::{Hour, Site};
 use crate::model::{Answer, DAY, HOUR, Seconds, Time};
-use crate::tally::{Links, Marks, Row, Stream, each_partition};
+use crate::store::tally::{Links, Marks, Row, Stream, each_partition};
 
 /// A site is down once it has failed this many requests, for this long, with no success.
 const MIN_FAILURES: u64 = 20;

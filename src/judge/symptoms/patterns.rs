@@ -11,9 +11,9 @@ use crate::judge::proof::Scope;
 use crate::judge::proof::enough::{DEPLOY, MIN_ALIKE};
 use crate::judge::proof::fate::{self, Fate};
 use crate::model::Seconds;
-use crate::normalize::Difference;
-use crate::normalize::parts::path_of;
-use crate::rules::{Hold, Origin, Rule};
+use crate::redirects::rules::{Hold, Origin, Rule};
+use crate::url::normalize::Difference;
+use crate::url::normalize::parts::path_of;
 use crate::words::count;
 
 /// Each is held against every live URL, so only those with the most pages are.

@@ -12,8 +12,8 @@ pub use summary::is_safe_to_paste;
 use super::{Contents, Rows, Style};
 use crate::judge::proof::series::Series;
 use crate::judge::symptoms::Findings;
-use crate::mask::shortened;
 use crate::model::Seconds;
+use crate::url::mask::shortened;
 
 /// A longer URL is cut; JSON and CSV have all of it.
 const MAX_URL: usize = 300;

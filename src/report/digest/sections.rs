@@ -5,8 +5,8 @@ use super::variants::{twins, variants};
 use super::{Entry, Row, Section, Source};
 use crate::judge::advice::{Fix, disallow};
 use crate::judge::symptoms::{Item, Notice, Topic};
+use crate::redirects::rules::Hold;
 use crate::report::wording;
-use crate::rules::Hold;
 
 /// Forms shown for one page, and pages for one spike, unless everything is.
 pub const MAX_FORMS: usize = 5;

@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Digest, Source};
-use crate::agent::Purpose;
 use crate::judge::advice::What;
 use crate::judge::proof::history::State;
 use crate::judge::proof::sites::CrawlerHits;
 use crate::judge::symptoms::{Findings, Probes, SpikeCause, Verdict};
-use crate::mask;
+use crate::lists::crawlers::Purpose;
 use crate::model::{Skip, name_of};
-use crate::normalize::parts::split_query;
-use crate::normalize::{Difference, Differences, Rules, param_name};
 use crate::report::{Contents, Style, wording};
+use crate::url::mask;
+use crate::url::normalize::parts::split_query;
+use crate::url::normalize::{Difference, Differences, Rules, param_name};
 use crate::words::{count, number, some_of, span};
 
 fn nonzero(amount: usize, text: impl FnOnce(usize) -> String) -> Option<String> {

@@ -4,7 +4,7 @@ use super::sections::{MAX_FORMS, linked_from, sentence};
 use super::{Entry, Row, Section, Source};
 use crate::judge::symptoms::{Form, Twin, Variant, Verdict};
 use crate::model::name_of;
-use crate::normalize::{Difference, Differences};
+use crate::url::normalize::{Difference, Differences};
 use crate::words::{count, some_of};
 
 const ORIGIN: Differences = Differences::of(&[Difference::Host, Difference::Scheme]);

@@ -5,12 +5,12 @@ use serde::Serialize;
 use super::chart::Chart;
 use super::room::Room;
 use super::text::{self, Html, prose};
-use crate::agent::{Crawler, Purpose};
 use crate::crawl::{By, Crawl, Line, LivePage, Overview, kind_of};
 use crate::judge::proof::series::series;
-use crate::mask::secrets;
+use crate::lists::crawlers::{Crawler, Purpose};
 use crate::model::{DAY, Seconds};
 use crate::report::wording::crawl as wording;
+use crate::url::mask::secrets;
 use crate::words::number;
 
 /// `slugwatch crawl` has the rest.

@@ -5,16 +5,16 @@ use serde::Serialize;
 
 use super::room::Room;
 use super::tasks::{items, row_id};
-use crate::inspect::{Checked, Standing};
+use crate::check::verify::{Checked, Standing};
 use crate::judge::advice::{Finding, Fix};
 use crate::judge::proof::history::State;
 use crate::judge::symptoms::DeadPage;
-use crate::mask::secrets;
 use crate::model::name_of;
-use crate::normalize::Address;
 use crate::report::wording::{self, fixes};
 use crate::report::{Contents, Story};
 use crate::safe::cell;
+use crate::url::mask::secrets;
+use crate::url::normalize::Address;
 
 #[derive(Serialize)]
 pub struct Index {

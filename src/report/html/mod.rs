@@ -19,7 +19,7 @@ use super::digest::{Digest, Entry, Row, Section};
 use super::{Contents, Style};
 use crate::judge::symptoms::Findings;
 use crate::model::{HOUR, Seconds, Time};
-use crate::redirects::{Kit, SERVERS};
+use crate::redirects::servers::{Kit, SERVERS};
 use crate::words;
 use chart::Chart;
 use index::Index;

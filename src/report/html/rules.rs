@@ -6,11 +6,11 @@ use super::room::Room;
 use super::text::{self, Html, prose};
 use crate::judge::advice::{Fix, What};
 use crate::judge::proof::history::State;
-use crate::mask::secrets;
-use crate::normalize::Rules;
-use crate::redirects::{Kit, Plan};
+use crate::redirects::rules::{Hold, Rule};
+use crate::redirects::servers::{Kit, Plan};
 use crate::report::Contents;
-use crate::rules::{Hold, Rule};
+use crate::url::mask::secrets;
+use crate::url::normalize::Rules;
 
 /// What a rule's pieces take: this much, and this many times its URL. One with a query has long
 /// expressions for the tags that it allows.
@@ -96,7 +96,7 @@ pub fn reviews(report: &Contents, fixes: &[Fix], rules: &Rules) -> Vec<Review> {
             omitted,
         }
     };
-    let plans = Plan::of_advice(&report.advice, &report.findings, rules).into_iter();
+    let plans = crate::judge::advice::plans(&report.advice, &report.findings, rules).into_iter();
     plans
         .filter(|(_, plan)| plan.rules.iter().any(|it| it.hold != Some(Hold::Loop)))
         .map(review)

@@ -2,7 +2,8 @@
 
 use super::room::Room;
 use super::text::{Html, prose, url};
-use crate::inspect::{self, Checked, Landings, Progress, Verification};
+use crate::check::inspect::Progress;
+use crate::check::verify::{self, Checked, Landings, Verification};
 use crate::judge::advice::Advice;
 use crate::report::{Story, verification as wording};
 use crate::words::{count, number};
@@ -106,11 +107,11 @@ fn of_logs(progress: &Progress, advice: &Advice) -> Option<Standing> {
     })
 }
 
-fn class(standing: inspect::Standing) -> &'static str {
+fn class(standing: verify::Standing) -> &'static str {
     match standing {
-        inspect::Standing::Fails => "fails",
-        inspect::Standing::NeedsALook => "doubtful",
-        inspect::Standing::Works => "works",
+        verify::Standing::Fails => "fails",
+        verify::Standing::NeedsALook => "doubtful",
+        verify::Standing::Works => "works",
         _ => "",
     }
 }
@@ -163,7 +164,7 @@ fn of_map(verification: &Verification) -> Standing {
         let title = format!("{} {title}", number(amount as u64));
         (amount > 0).then(|| Group { title, class, omitted: amount - rows.len(), rows })
     };
-    let open = wording::STANDINGS.into_iter().filter(|it| *it != inspect::Standing::Works);
+    let open = wording::STANDINGS.into_iter().filter(|it| *it != verify::Standing::Works);
     let mut groups = Vec::from_iter(open.map(|it| {
         group(wording::label(it), class(it), verification.with(it).map(of_row).collect())
     }));

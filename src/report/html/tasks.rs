@@ -8,9 +8,9 @@ use super::text::{self, Html, prose};
 use crate::judge::advice::{Finding, Fix, Relaunch, What};
 use crate::judge::proof::series::series;
 use crate::judge::symptoms::{DeadPage, Findings, id};
-use crate::mask::secrets;
 use crate::model::{DAY, Seconds, Time, name_of};
 use crate::report::wording::fixes as wording;
+use crate::url::mask::secrets;
 use crate::words::{count, number};
 
 /// However full the page is, each task has this many rows.

@@ -4,9 +4,9 @@ use std::fmt;
 
 use html_escape::encode_safe;
 
-use crate::mask::shortened;
 use crate::report::terminal::legible;
 use crate::safe::printable;
+use crate::url::mask::shortened;
 
 /// Longer text is cut. A letter of most scripts takes six bytes of a URL.
 const MAX_TEXT: usize = 2000;

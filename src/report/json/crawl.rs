@@ -6,8 +6,8 @@ use serde::{Serialize, Serializer};
 
 use super::object::{SCHEMA, object};
 use super::report::Input;
-use crate::agent::Crawler;
 use crate::crawl::{self, Assistant, By, Listed, Periods, Top, kind_of};
+use crate::lists::crawlers::Crawler;
 use crate::model::{Seconds, Time};
 use crate::report::wording::crawl as wording;
 

@@ -5,8 +5,8 @@ use crate::judge::advice::{self, What};
 use crate::judge::proof::demand::Demand;
 use crate::judge::symptoms;
 use crate::model::Time;
+use crate::redirects::rules::{self, Hold, Source};
 use crate::report::wording::fixes as wording;
-use crate::rules::{self, Hold, Source};
 
 object!(Fix<'a> of (fix: &'a advice::Fix) {
     id: &'a str = &fix.id,

@@ -2,7 +2,9 @@
 
 use super::dead::{Broken, Missing, Moves};
 use super::object::{SCHEMA, object};
-use crate::inspect::{self, Checked, Count, Day, FormEvidence, Landings};
+use crate::check::inspect;
+use crate::check::inspect::{Count, Day, FormEvidence};
+use crate::check::verify::{self, Checked, Landings};
 use crate::model::Time;
 
 object!(Explanations<'a> of (pages: &'a [inspect::Explanation], moves: &Moves<'a>) {
@@ -25,12 +27,12 @@ object!(Explanation<'a> of (page: &'a inspect::Explanation, moves: &Moves<'a>) {
     predecessors: &'a [String] = &page.predecessors,
 });
 
-object!(Verification<'a> of (result: &'a inspect::Verification, moves: &Moves<'a>) {
+object!(Verification<'a> of (result: &'a verify::Verification, moves: &Moves<'a>) {
     schema: u32 = SCHEMA,
     went_live: Option<Time> = result.went_live,
     landings: Landings = result.landings,
     rows: &'a [Checked] = &result.rows,
-    undecided: &'a [crate::inspect::Undecided] = &result.undecided,
+    undecided: &'a [verify::Undecided] = &result.undecided,
     unmapped: &'a [String] = &result.unmapped,
     forgotten: Vec<Broken<'a>> =
         result.forgotten.iter().map(|page| Broken::of(page, moves)).collect(),

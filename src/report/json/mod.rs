@@ -12,11 +12,12 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Contents;
-use crate::inspect::{Explanation, Verification};
+use crate::check::inspect::Explanation;
+use crate::check::verify::Verification;
 use crate::judge::symptoms::Findings;
 use crate::model::{Request, Spacing, Time};
-use crate::normalize::escapes::to_text;
 use crate::safe::is_unsafe;
+use crate::url::normalize::escapes::to_text;
 
 /// serde_json escapes C0 controls itself, and writes each run of text between them whole.
 struct Escaping<W>(W);
@@ -106,12 +107,12 @@ impl Parsed {
             }),
             Spacing::Percent => text(&decode(&decode(request.agent))),
         };
-        let host =
-            (!request.host.is_empty()).then(|| crate::normalize::parts::host_name(request.host));
+        let host = (!request.host.is_empty())
+            .then(|| crate::url::normalize::parts::host_name(request.host));
         Parsed {
             time: Time(request.time),
             host,
-            client: crate::format::address(request.client)
+            client: crate::model::ip_address(request.client)
                 .map(|address| address.to_string())
                 .or_else(|| text(request.client)),
             method: text(&request.method.to_ascii_uppercase()),

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use super::dead::{self, Moves};
 use super::fixes::{Check, Fix, HeldBack, Outage, Rule, Twin};
 use super::object::{SCHEMA, object};
-use crate::agent::Purpose;
 use crate::judge::advice::disallow;
 use crate::judge::symptoms::{self, NoticeKind, SpikeCause, Topic, Verdict};
+use crate::lists::crawlers::Purpose;
 use crate::model::{Skip, Time};
-use crate::normalize::{Difference, Differences};
+use crate::redirects::rules::Hold;
 use crate::report::{Contents, wording};
-use crate::rules::Hold;
+use crate::url::normalize::{Difference, Differences};
 
 object!(Report<'a> of (report: &'a Contents, found: &'a symptoms::Findings, moves: &Moves<'a>) {
     schema: u32 = SCHEMA,
@@ -38,7 +38,7 @@ object!(Report<'a> of (report: &'a Contents, found: &'a symptoms::Findings, move
     limits: &'a [String] = &found.limits,
 });
 
-object!(File<'a> of (file: &'a crate::scan::Outcome) {
+object!(File<'a> of (file: &'a crate::store::scan::Outcome) {
     path: &'a str = &file.path,
     format: Option<&'a str> = file.format,
     requests: u64 = file.requests,

@@ -4,8 +4,8 @@ use super::fixes::verb;
 use super::notices;
 use crate::judge::advice::{Finding, Fix, What};
 use crate::judge::symptoms::{Confidence, Said, TwinKind};
-use crate::normalize::Difference;
-use crate::rules::{Hold, Rule};
+use crate::redirects::rules::{Hold, Rule};
+use crate::url::normalize::Difference;
 use crate::words::{count, number};
 
 const DECIDE: &str = "to the closest live page, restore it, or answer 410.";

@@ -6,7 +6,7 @@ pub use super::advice::{advice, is_undecided};
 use super::notices;
 use crate::judge::advice::{Cost, Finding, Fix, Relaunch, What};
 use crate::judge::symptoms::{Confidence, Move, NoticeKind, Said, Topic, TwinKind};
-use crate::normalize::Difference;
+use crate::url::normalize::Difference;
 use crate::words::{count, number, some_of, span};
 
 /// `one` or `many`, as fits a count.

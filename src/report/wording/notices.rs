@@ -1,7 +1,7 @@
 //! The sentences about notices.
 
-use crate::agent::Purpose;
 use crate::judge::symptoms::{Notice, NoticeKind};
+use crate::lists::crawlers::Purpose;
 use crate::words::count;
 
 pub fn summary(notice: &Notice) -> String {

@@ -3,7 +3,6 @@
 use hashbrown::HashSet;
 
 use super::queries::Queries;
-use crate::agent::Crawler;
 use crate::judge::proof::Scope;
 use crate::judge::proof::dead::{Dead, Past, redirect_of};
 use crate::judge::proof::demand::loads_nothing;
@@ -13,9 +12,10 @@ use crate::judge::proof::page::{busiest, gone, has};
 use crate::judge::proof::standing::{Standing, is_of_an_api};
 use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::judge::symptoms::room::Shortened;
+use crate::lists::crawlers::Crawler;
 use crate::model::Answer;
-use crate::normalize::parts::path_of;
-use crate::tally::{Cell, Form, Outline, Page};
+use crate::store::tally::{Cell, Form, Outline, Page};
+use crate::url::normalize::parts::path_of;
 
 #[derive(Default)]
 pub struct Candidates {

@@ -22,8 +22,8 @@ use crate::judge::symptoms::notices::redirects::DeadEnds;
 use crate::judge::symptoms::successors::Guess;
 use crate::judge::symptoms::variants::Preferred;
 use crate::model::{Answer, Time};
-use crate::normalize::parts::{is_document, path_of, split_query};
-use crate::tally::{Links, Page, Sizes};
+use crate::store::tally::{Links, Page, Sizes};
+use crate::url::normalize::parts::{is_document, path_of, split_query};
 
 /// The findings among `dead`, in order of rank. `guesses` has a place for each.
 pub fn judge(

@@ -7,7 +7,7 @@ use super::page::{Broken, DeadPage, Missing};
 use crate::judge::proof::enough::MIN_ALIKE;
 use crate::judge::symptoms::id::id;
 use crate::judge::symptoms::successors::section_pattern;
-use crate::normalize::parts::path_of;
+use crate::url::normalize::parts::path_of;
 
 #[derive(Debug, Clone)]
 pub struct Move {

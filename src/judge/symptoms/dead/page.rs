@@ -10,7 +10,7 @@ use crate::judge::proof::links::{OtherSites, OwnLinks};
 use crate::judge::proof::series::Series;
 use crate::judge::symptoms::successors::{Confidence, is_number};
 use crate::model::Time;
-use crate::rules::Hold;
+use crate::redirects::rules::Hold;
 
 #[derive(Debug, Clone)]
 pub struct Broken {

@@ -8,8 +8,8 @@ use crate::judge::proof::dead::{Dead, Past};
 use crate::judge::proof::history::{History, State};
 use crate::judge::proof::live::LivePages;
 use crate::model::Answer;
-use crate::normalize::parts::{path_of, split_query};
-use crate::tally::{Answers, Cell, Form, Link, Links, Name, Page};
+use crate::store::tally::{Answers, Cell, Form, Link, Links, Name, Page};
+use crate::url::normalize::parts::{path_of, split_query};
 
 const MIN_QUERIES: u64 = 10;
 

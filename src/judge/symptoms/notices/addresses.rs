@@ -13,7 +13,7 @@ use crate::judge::proof::sites::Site;
 use crate::judge::proof::sizes::overlap;
 use crate::judge::proof::{Scope, shown};
 use crate::model::Answer;
-use crate::tally::{Answers, Links, Name, Sizes, each_partition};
+use crate::store::tally::{Answers, Links, Name, Sizes, each_partition};
 
 /// Caches keep a few pages at an address that now redirects. More is one visitor in this many.
 const STALE_PARTS: u64 = 10;

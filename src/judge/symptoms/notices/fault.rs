@@ -6,7 +6,7 @@ use crate::judge::proof::Scope;
 use crate::judge::proof::demand::Demand;
 use crate::judge::proof::links::Referrers;
 use crate::model::Time;
-use crate::tally::Cell;
+use crate::store::tally::Cell;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -15,9 +15,9 @@ use crate::judge::proof::standing::Standing;
 use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::judge::symptoms::room::Shortened;
 use crate::model::{Answer, DAY, Seconds, Time};
-use crate::normalize::parts::path_of;
-use crate::normalize::{Address, Differences};
-use crate::tally::{Answers, Form, Outline, Page};
+use crate::store::tally::{Answers, Form, Outline, Page};
+use crate::url::normalize::parts::path_of;
+use crate::url::normalize::{Address, Differences};
 
 /// A redirect that has been temporary for this long was probably meant to be permanent.
 const LONG_TEMPORARY: Seconds = 3 * DAY;

@@ -10,9 +10,9 @@ use crate::judge::proof::destination::Destination;
 use crate::judge::proof::enough::MAX_HOPS;
 use crate::judge::proof::history::History;
 use crate::model::{Answer, Seconds};
-use crate::normalize::Address;
-use crate::normalize::parts::path_of;
-use crate::tally::{Form, Links};
+use crate::store::tally::{Form, Links};
+use crate::url::normalize::Address;
+use crate::url::normalize::parts::path_of;
 
 /// A redirect whose target is known.
 #[derive(Debug, Clone)]

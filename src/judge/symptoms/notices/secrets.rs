@@ -9,7 +9,7 @@ use crate::judge::proof::page::busiest;
 use crate::judge::proof::sizes::overlap;
 use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::model::Answer;
-use crate::tally::{Outline, Sizes};
+use crate::store::tally::{Outline, Sizes};
 
 /// How the paths of files with passwords, keys or source code end.
 const ENDINGS: [&str; 8] = [

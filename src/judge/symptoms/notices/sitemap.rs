@@ -11,8 +11,8 @@ use crate::judge::proof::sites::Site;
 use crate::judge::proof::standing::Standing;
 use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::model::Answer;
-use crate::normalize::parts::{extension, is_document};
-use crate::tally::{Form, Outline, Page};
+use crate::store::tally::{Form, Outline, Page};
+use crate::url::normalize::parts::{extension, is_document};
 
 /// What the logs show of one entry.
 #[derive(Debug)]

@@ -8,7 +8,7 @@ use crate::judge::proof::live::LivePages;
 use crate::judge::proof::page::{busiest, untagged};
 use crate::judge::proof::standing::is_of_an_api;
 use crate::model::{Answer, Seconds, Time};
-use crate::tally::{Cell, Page};
+use crate::store::tally::{Cell, Page};
 
 /// Owners turn other crawlers away on purpose.
 const WANTED_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];

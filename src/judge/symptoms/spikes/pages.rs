@@ -12,7 +12,7 @@ use crate::judge::proof::series::{Series, series};
 use crate::judge::proof::sites::Site;
 use crate::judge::symptoms::id::id;
 use crate::model::{DAY, HOUR, Seconds, Time};
-use crate::normalize::parts::has_id;
+use crate::url::normalize::parts::has_id;
 
 /// A page that nobody asked for in this long says little about when it broke.
 const MAX_LAG: Seconds = 2 * DAY;

@@ -14,7 +14,7 @@ use crate::judge::proof::standing::Standing;
 use crate::judge::symptoms::dead::Missing;
 use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::model::{Answer, HOUR, Seconds};
-use crate::tally::Outline;
+use crate::store::tally::Outline;
 
 /// Paths kept for each hour, and as examples of probes.
 const MAX_PATHS: usize = 8;

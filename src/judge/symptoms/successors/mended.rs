@@ -6,8 +6,8 @@ use super::guess::Guess;
 use super::old::Old;
 use crate::judge::proof::Scope;
 use crate::judge::proof::live::LivePages;
-use crate::normalize::escapes;
-use crate::tally::Subject;
+use crate::store::tally::Subject;
+use crate::url::normalize::escapes;
 
 /// What Windows-1252 has for the bytes from 0x80 on. Latin-1 has their own numbers.
 const WINDOWS_1252: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";

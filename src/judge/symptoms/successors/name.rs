@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use percent_encoding::percent_decode_str;
 
 use crate::judge::proof::known::is_page_id;
-use crate::normalize::parts::{is_document, split_query};
-use crate::slug::{hyphenate, is_year};
+use crate::url::normalize::parts::{is_document, split_query};
+use crate::url::slug::{hyphenate, is_year};
 
 /// A cut slug keeps at least this much, or it could be the start of anything.
 const MIN_TRUNCATED: usize = 12;

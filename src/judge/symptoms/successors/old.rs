@@ -4,7 +4,7 @@ use super::guess::Guess;
 use crate::judge::proof::dead::{Dead, Past};
 use crate::judge::proof::history::{Span, State};
 use crate::model::Seconds;
-use crate::normalize::Rules;
+use crate::url::normalize::Rules;
 
 #[derive(Debug, Clone, Default)]
 pub struct Old<'a> {

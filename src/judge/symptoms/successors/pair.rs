@@ -9,7 +9,7 @@ use super::shortlist::{Arrival, Candidate};
 use super::timing::EARLY;
 use super::weigh::Likeness;
 use crate::judge::proof::enough::MIN_ALIKE;
-use crate::normalize::parts::path_of;
+use crate::url::normalize::parts::path_of;
 use crate::words::{count, span};
 
 /// The chances from which a successor is named with more confidence.

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::old::Old;
 use crate::error::Result;
 use crate::judge::proof::{Scope, pictures};
-use crate::tally::Subject;
+use crate::store::tally::Subject;
 
 /// What a live page has of an old page's pictures.
 #[derive(Debug, Clone, Default)]

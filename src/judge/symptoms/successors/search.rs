@@ -11,8 +11,8 @@ use super::timing::{self, Death};
 use super::weigh;
 use crate::judge::proof::history::Span;
 use crate::judge::proof::sites::Site;
-use crate::normalize::parts::path_of;
-use crate::slug::hyphenate;
+use crate::url::normalize::parts::path_of;
+use crate::url::slug::hyphenate;
 
 /// The odds that a page which went was renamed rather than removed.
 const RENAMED: f64 = 3.0;

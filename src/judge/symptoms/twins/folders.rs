@@ -7,8 +7,8 @@ use super::alike::Pair;
 use crate::error::Result;
 use crate::judge::proof::Scope;
 use crate::judge::proof::live::{LivePage, LivePages};
-use crate::normalize::parts::is_id;
-use crate::tally::Subject;
+use crate::store::tally::Subject;
+use crate::url::normalize::parts::is_id;
 
 const MIN_PAGES: usize = 5;
 /// Each link of a copy has its prefix, so it may be larger by one part in this many.

@@ -18,7 +18,7 @@ use crate::judge::proof::Scope;
 use crate::judge::proof::demand::Demand;
 use crate::judge::proof::live::LivePages;
 use crate::model::{Answer, Seconds};
-use crate::tally::Links;
+use crate::store::tally::Links;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -9,7 +9,7 @@ use crate::judge::proof::standing::Standing;
 use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::judge::symptoms::successors::Old;
 use crate::model::{Answer, Seconds};
-use crate::tally::{Cell, Outline, Page, Sizes};
+use crate::store::tally::{Cell, Outline, Page, Sizes};
 
 /// A stub has a `meta` tag and a link, and the page had this many times as much.
 const MAX_STUB: u32 = 1024;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::page::{Variant, Verdict};
-use crate::normalize::Difference;
+use crate::url::normalize::Difference;
 
 /// All forms of a site that have one verdict and one difference.
 #[derive(Debug, Clone)]

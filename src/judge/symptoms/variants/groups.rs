@@ -16,8 +16,8 @@ use crate::judge::symptoms::gather::{Detail, Gather};
 use crate::judge::symptoms::room::Shortened;
 use crate::judge::symptoms::spikes::BrokenUrl;
 use crate::model::{Answer, HOUR};
-use crate::normalize::Differences;
-use crate::tally::Outline;
+use crate::store::tally::Outline;
+use crate::url::normalize::Differences;
 
 #[derive(Debug)]
 pub struct Group {

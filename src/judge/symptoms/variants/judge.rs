@@ -13,8 +13,8 @@ use crate::judge::proof::form::Facts;
 use crate::judge::proof::sizes::is_same_size;
 use crate::judge::symptoms::id::id;
 use crate::model::{Answer, Seconds};
-use crate::normalize::parts::path_of;
-use crate::normalize::{Difference, Differences};
+use crate::url::normalize::parts::path_of;
+use crate::url::normalize::{Difference, Differences};
 
 pub fn judge(
     group: Group,

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use crate::judge::proof::demand::Demand;
 use crate::judge::proof::links::OwnLinks;
 use crate::judge::proof::series::Series;
-use crate::normalize::{Difference, Differences};
+use crate::url::normalize::{Difference, Differences};
 
 #[derive(Debug, Clone)]
 pub struct Variant {

@@ -6,8 +6,8 @@ use crate::judge::proof::form::Facts;
 use crate::judge::proof::page::is_garbled;
 use crate::judge::proof::sites::Site;
 use crate::model::Answer;
-use crate::normalize::parts::{is_document, path_of};
-use crate::normalize::{Address, Case, Difference, Differences, TrailingSlash, Www};
+use crate::url::normalize::parts::{is_document, path_of};
+use crate::url::normalize::{Address, Case, Difference, Differences, TrailingSlash, Www};
 
 /// Fewer pages show no convention.
 const MIN_CONVENTION: u64 = 5;

@@ -3,16 +3,16 @@
 
 use std::cmp::Reverse;
 
-use crate::agent::Purpose;
 use crate::judge::proof::Scope;
 use crate::judge::proof::crawled::{Url, Visits};
 use crate::judge::proof::sites::Site;
 use crate::judge::symptoms::notices::NoticeKind;
 use crate::judge::symptoms::room::Ranked;
+use crate::lists::crawlers::Purpose;
 use crate::memory::Use;
 use crate::model::Time;
-use crate::slug::is_year;
-use crate::tally::Row;
+use crate::store::tally::Row;
+use crate::url::slug::is_year;
 
 /// Fewer URLs are just pages.
 const MIN_URLS: u64 = 10;

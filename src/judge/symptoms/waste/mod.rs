@@ -14,15 +14,15 @@ use hashbrown::HashMap;
 
 use super::notices::{Item, Notice, NoticeKind};
 use super::room::Shortened;
-use crate::agent::{Crawler, Purpose};
 use crate::error::Result;
 use crate::judge::proof::Scope;
 use crate::judge::proof::crawled::{Reading, Url, Urls, each_page};
 use crate::judge::proof::demand::Arrivals;
-use crate::normalize::escapes;
-use crate::normalize::parts::path_of;
-use crate::site::rule_matches;
-use crate::tally::{Answers, Head, Row, Stream};
+use crate::lists::crawlers::{Crawler, Purpose};
+use crate::lists::rule_matches;
+use crate::store::tally::{Answers, Head, Row, Stream};
+use crate::url::normalize::escapes;
+use crate::url::normalize::parts::path_of;
 use crate::words::count;
 use family::{Family, Ground, Member, Pool};
 

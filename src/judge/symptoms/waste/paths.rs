@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::family::{Family, Pool, URLS_A_PART, is_date};
 use crate::judge::symptoms::notices::NoticeKind;
-use crate::normalize::parts::path_of;
+use crate::url::normalize::parts::path_of;
 
 /// Filters are looked for in paths with so many slashes. With fewer, a path has one at most.
 const DEPTHS: std::ops::RangeInclusive<usize> = 3..=8;
@@ -92,7 +92,7 @@ fn before_date(path: &str) -> Option<&str> {
     let folder = path.trim_end_matches(|c: char| c.is_ascii_digit() || "-/".contains(c));
     let date = path[folder.len()..].strip_prefix('/')?;
     let mut parts = date.split(['-', '/']).filter(|part| !part.is_empty());
-    let is_date = parts.next().is_some_and(crate::slug::is_year)
+    let is_date = parts.next().is_some_and(crate::url::slug::is_year)
         && parts.next().is_some_and(|month| month.parse::<u8>().is_ok_and(|it| it <= 12));
     is_date.then(|| &path[..=folder.len()])
 }

@@ -5,9 +5,9 @@ use hashbrown::{HashMap, HashSet};
 use super::family::{Family, Pool, URLS_A_PART, is_date};
 use crate::judge::proof::enough::MIN_ALIKE;
 use crate::judge::symptoms::notices::NoticeKind;
-use crate::normalize::parts::{is_document, path_of, split_query};
-use crate::normalize::{Difference, param_name};
 use crate::simd;
+use crate::url::normalize::parts::{is_document, path_of, split_query};
+use crate::url::normalize::{Difference, param_name};
 
 /// Only the busiest parameters are tried.
 const MAX_NAMES: usize = 40;

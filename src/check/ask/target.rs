@@ -1,0 +1,124 @@
+//! Whether a URL is fit to send visitors to.
+
+use url::Url;
+
+use super::content::Likeness;
+use super::manners::Author;
+use super::server::Unreached;
+use super::site::{Hop, Site, Visit, target_of};
+use crate::model::Answer;
+use crate::redirects::rules::Hold;
+use crate::url::normalize::parts::path_of;
+
+/// What is at the end of a visit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Page,
+    /// It answers 200, as an error page or like any URL beside it.
+    Soft404,
+    /// It may be a page, but a made-up URL looks too much like it to tell.
+    Unclear,
+    Dead(u16),
+    Loop,
+    OtherSite,
+}
+
+impl Site<'_> {
+    pub fn end_of(&self, visit: &Visit) -> Result<Target, Unreached> {
+        let end = visit.end();
+        let content = &end.reply.content;
+        Ok(match end.answer() {
+            _ if visit.loops => Target::Loop,
+            _ if visit.leaves_to.is_some() => Target::OtherSite,
+            Answer::Live if content.says_not_found() => Target::Soft404,
+            Answer::Live if self.is_home(&end.target) => Target::Page,
+            Answer::Live => {
+                let other = self.made_up_beside(&end.target);
+                self.beside(end, &other.inspect_err(|cause| self.missed(&end.target, cause))?)
+            }
+            _ => Target::Dead(end.reply.status),
+        })
+    }
+
+    fn beside(&self, page: &Hop, made_up: &Visit) -> Target {
+        let (own, theirs) = (&page.reply.content, &made_up.end().reply.content);
+        // A page that made-up URLs are sent to is there, if it is nobody's successor.
+        if made_up.end().answer() != Answer::Live || made_up.end().target == page.target {
+            return Target::Page;
+        }
+        let is_site_wide = |home: Visit| home.end().reply.content.title == own.title;
+        let has_error_title = !own.title.is_empty()
+            && own.title == theirs.title
+            && !self.home().is_none_or(is_site_wide);
+        match own.likeness(theirs, &[&page.target, &made_up.hops[0].target]) {
+            // An error page may show other teasers each time.
+            _ if has_error_title => Target::Soft404,
+            Likeness::Same if !own.is_shell() => Target::Soft404,
+            Likeness::Same | Likeness::Near => Target::Unclear,
+            Likeness::Different => Target::Page,
+        }
+    }
+
+    fn is_home(&self, target: &str) -> bool {
+        self.options.rules.key(path_of(target)).0 == "/"
+    }
+
+    /// Whether a redirect ends at the home page or at a login, where nobody wanted to go.
+    pub fn ends_astray(&self, visit: &Visit) -> bool {
+        let [first, end] = [&visit.hops[0], visit.end()].map(|hop| &*hop.target);
+        let is_front = |url| self.options.rules.key(url).0 == "/";
+        is_front(end) && !is_front(first) || self.ends_at_login(visit)
+    }
+
+    pub fn ends_at_login(&self, visit: &Visit) -> bool {
+        visit.hops.len() > 1
+            && visit.end().reply.content.has_password_field
+            && self.options.known.is_login(&visit.end().target)
+    }
+
+    /// Whether a redirect ends where that of any made-up URL does.
+    pub fn ends_like_any(&self, visit: &Visit) -> bool {
+        let other = (visit.hops.len() > 1).then(|| self.made_up_beside(&visit.hops[0].target));
+        matches!(other, Some(Ok(other)) if other.end().target == visit.end().target)
+    }
+
+    pub fn canonical_of(&self, hop: &Hop) -> Option<Url> {
+        let content = &hop.reply.content;
+        self.resolve(&hop.target, &content.base)?.join(content.canonical()?).ok()
+    }
+
+    /// The other path that a page names as its canonical. A staging site names the real host.
+    pub fn other_canonical(&self, hop: &Hop) -> Option<String> {
+        let canonical = target_of(&self.canonical_of(hop)?);
+        (self.spelling(&canonical) != self.spelling(&hop.target)).then_some(canonical)
+    }
+
+    /// A staging site rightly keeps all its pages out of the index.
+    pub fn is_noindex(&self, hop: &Hop) -> bool {
+        hop.reply.content.is_noindex && !self.hides_home()
+    }
+
+    pub fn hides_home(&self) -> bool {
+        self.home().is_some_and(|home| home.end().reply.content.is_noindex)
+    }
+
+    /// Whether whoever asks gets a page of this site that is meant for them.
+    pub fn works(&self, visit: &Visit) -> Result<bool, Unreached> {
+        Ok(self.end_of(visit)? == Target::Page
+            && !self.ends_astray(visit)
+            && !self.ends_like_any(visit))
+    }
+
+    /// The visit to a rule's target, or why the rule must not be active.
+    pub fn try_target(&self, to: &str, author: Author) -> Result<Result<Visit, Hold>, Unreached> {
+        let visit = self.visit(to, author)?;
+        Ok(match self.end_of(&visit)? {
+            Target::Dead(_) | Target::Loop => Err(Hold::TargetDead),
+            Target::Soft404 | Target::Unclear => Err(Hold::TargetIsNoPage),
+            _ if self.ends_like_any(&visit) => Err(Hold::TargetIsNoPage),
+            Target::OtherSite => Err(Hold::TargetRedirects),
+            Target::Page if self.ends_astray(&visit) => Err(Hold::TargetRedirects),
+            Target::Page => Ok(visit),
+        })
+    }
+}

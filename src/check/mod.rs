@@ -1,0 +1,7 @@
+//! What single URLs do, by the logs or by asking the site.
+
+pub mod ask;
+#[cfg(feature = "cli")]
+pub mod http;
+pub mod inspect;
+pub mod verify;

@@ -1,0 +1,4 @@
+//! From files to requests. `source` gives chunks of whole lines, and `format` parses those.
+
+pub mod format;
+pub mod source;

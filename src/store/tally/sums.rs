@@ -1,0 +1,302 @@
+//! Sums up old days. Their successful requests by people, which are most rows, become two rows for
+//! each form and kind of visit: the first and the last. All hits stay counted.
+//!
+//! A URL with a query that was asked for just once, such as a search, stays only in the totals.
+//! Failures, redirects and crawlers' requests stay as they are, since findings are made of them.
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::forms::Subject;
+use super::hosts::{HostId, OriginId};
+use super::read::by_page;
+use super::referrers::assistant;
+use super::row::{FormId, Marks, Row, Stream};
+use super::texts::TextId;
+use super::writer::Writer;
+use super::{Tally, each_partition};
+use crate::error::Result;
+use crate::lists::crawlers::Crawler;
+use crate::model::{Answer, DAY, HOUR, Window, day};
+
+/// A file that few pages load says which page is which, so up to this many of them are kept.
+const MAX_LOADERS: usize = 8;
+const MAX_REMEMBERED: usize = 1 << 18;
+const SUMMED: Marks = Marks(Marks::SUM.0 | Marks::CLOSED.0);
+
+/// Some requests that are alike.
+#[derive(Clone, Copy)]
+struct Sum {
+    first: Row,
+    last: Row,
+    hits: u64,
+    sizes: [u32; 2],
+}
+
+impl Sum {
+    fn of(row: Row) -> Sum {
+        Sum { first: row, last: row, hits: row.hits(), sizes: [row.size(); 2] }
+    }
+
+    #[inline(always)]
+    fn merge(&mut self, other: &Sum) {
+        let order = |row: &Row| (row.time, row.client, row.reply);
+        self.first = std::cmp::min_by_key(self.first, other.first, order);
+        self.last = std::cmp::max_by_key(self.last, other.last, order);
+        self.hits += other.hits;
+        self.sizes = [self.sizes[0].min(other.sizes[0]), self.sizes[1].max(other.sizes[1])];
+    }
+
+    /// The first row has one hit and one extreme of the sizes. The last has the rest.
+    fn push(&self, origin: OriginId, host: HostId, writer: &mut Writer) -> Result<()> {
+        let [least, most] = self.sizes;
+        let sizes = if self.first.reply <= self.last.reply { [least, most] } else { [most, least] };
+        writer.push(origin, Row { weight: 1, reply: sizes[0], ..self.first }, host)?;
+        let mut rest = self.hits.saturating_sub(1);
+        while rest > 0 {
+            let weight = rest.min(u16::MAX.into()) as u16;
+            writer.push(origin, Row { weight, reply: sizes[1], ..self.last }, host)?;
+            rest -= u64::from(weight);
+        }
+        Ok(())
+    }
+}
+
+/// What sets a sum apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Kind {
+    /// A form or an origin.
+    owner: u32,
+    /// A day or an hour since 1970.
+    start: u32,
+    status: u16,
+    marks: Marks,
+    /// For a form, whether it has a size. For the totals, the kind of client or the referring host.
+    detail: u32,
+}
+
+#[derive(Default)]
+struct Sums(HashMap<Kind, Sum>);
+
+impl Sums {
+    #[inline(always)]
+    fn add(&mut self, kind: Kind, sum: Sum) {
+        self.0.entry(kind).and_modify(|own| own.merge(&sum)).or_insert(sum);
+    }
+}
+
+/// A form, under the one number that all its rows get.
+#[derive(Clone, Copy, Default)]
+struct Known {
+    form: FormId,
+    origin: OriginId,
+    page: u32,
+    has_query: bool,
+}
+
+/// One thread's part of the work.
+struct Summer<'a> {
+    tally: &'a Tally,
+    periods: &'a [Window],
+    writer: Writer<'a>,
+    totals: Sums,
+    /// Of referrers: the host, and whether it is an AI assistant.
+    referrers: HashMap<TextId, (HostId, bool)>,
+}
+
+/// What one partition comes to.
+#[derive(Default)]
+struct Part {
+    /// By ordinal.
+    forms: Vec<Known>,
+    /// The pages that had a 404 in a period. Their days stay apart, to show when they broke.
+    troubled: HashSet<(u32, usize)>,
+    /// Of the pages with a query, whether they had a landing or several requests in a period.
+    matters: HashMap<(u32, usize), bool>,
+    hits: Sums,
+    /// By file and period: the pages that loaded it, until there are too many.
+    loaders: HashMap<(FormId, usize), SmallVec<[TextId; 2]>>,
+}
+
+impl Tally {
+    /// `periods` are in order, and hold no sums yet. Redirects must have been followed.
+    pub fn sum_up(&mut self, periods: &[Window]) -> Result<()> {
+        if periods.is_empty() {
+            return Ok(());
+        }
+        let tally = &*self;
+        let summers = each_partition(|own: &mut Option<Summer>, partition| {
+            let new = || Summer {
+                tally,
+                periods,
+                writer: Writer::new(tally),
+                totals: Sums::default(),
+                referrers: HashMap::new(),
+            };
+            own.get_or_insert_with(new).sum_up(partition)
+        })?;
+        let (mut shares, mut totals) = (Vec::new(), Sums::default());
+        for summer in summers.into_iter().flatten() {
+            summer.totals.0.into_iter().for_each(|(kind, sum)| totals.add(kind, sum));
+            shares.push(summer.writer.finish()?);
+        }
+        let (mut writer, mut forms) = (Writer::new(tally), HashMap::new());
+        for (Kind { owner: origin, marks, detail, .. }, mut sum) in totals.0 {
+            let form = match forms.get(&origin) {
+                Some(&form) => form,
+                None => *forms.entry(origin).or_insert(writer.form(
+                    origin,
+                    Subject::Other,
+                    b"",
+                    false,
+                )?),
+            };
+            (sum.first.form, sum.last.form) = (form, form);
+            sum.push(origin, if marks.has(Marks::NAMES_HOST) { detail } else { 0 }, &mut writer)?;
+        }
+        shares.push(writer.finish()?);
+        self.totals = Default::default();
+        for partition in &mut self.partitions {
+            (partition.rows, partition.answers) = Default::default();
+        }
+        shares.into_iter().for_each(|share| self.add(share));
+        Ok(())
+    }
+}
+
+impl Summer<'_> {
+    fn period_of(&self, row: &Row) -> Option<usize> {
+        let at = self.periods.partition_point(|period| period.until <= row.time());
+        self.periods.get(at).filter(|period| period.since <= row.time()).map(|_| at)
+    }
+
+    fn sum_up(&mut self, partition: usize) -> Result<()> {
+        let (tally, mut part) = (self.tally, Part::default());
+        part.forms.resize(tally.form_count(partition), Known::default());
+        let names = tally.names(partition, |_| true)?;
+        for (page, names) in (0..).zip(by_page(&mut Vec::from_iter(names.iter()), tally)) {
+            for same in names.chunk_by(|a, b| a.is_same_form(b)) {
+                let known = Known {
+                    form: same[0].head.id,
+                    origin: same[0].head.origin,
+                    page,
+                    has_query: same[0].key().contains('?'),
+                };
+                same.iter().for_each(|name| part.forms[name.head.id.ordinal()] = known);
+            }
+        }
+        tally.rows(partition, &[Stream::Pages, Stream::Failures, Stream::Others], |row| {
+            let Some(period) = self.period_of(row).filter(|_| !row.form.is_file()) else { return };
+            let Known { page, has_query, .. } = part.forms[row.form.ordinal()];
+            if row.answer() == Answer::Gone {
+                part.troubled.insert((page, period));
+            }
+            if has_query {
+                part.matters
+                    .entry((page, period))
+                    .and_modify(|it| *it = true)
+                    .or_insert(row.is_landing());
+            }
+        })?;
+        tally.try_rows(partition, &Stream::ALL, |row| self.add(*row, &mut part))?;
+        for (kind, sum) in &part.hits.0 {
+            sum.push(part.forms[FormId(kind.owner).ordinal()].origin, 0, &mut self.writer)?;
+        }
+        for (&(form, period), pages) in part.loaders.iter().filter(|it| it.1.len() <= MAX_LOADERS) {
+            let (time, marks) = (Row::clock(self.periods[period].since), SUMMED | Marks::LOADED);
+            for &referrer in pages {
+                let row = Row { form, time, referrer, status: 200, marks, ..Row::default() };
+                self.writer.push(part.forms[form.ordinal()].origin, row, 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, mut row: Row, part: &mut Part) -> Result<()> {
+        let Known { form, origin, page, has_query } = part.forms[row.form.ordinal()];
+        let period = self.period_of(&row).filter(|_| !row.marks.has(Marks::CLOSED));
+        row.form = form;
+        let needs_referrer =
+            row.marks.has(Marks::NAMES_HOST) || period.is_some() && !form.is_file();
+        let (host, is_assistant) =
+            if needs_referrer { self.referrer(row.referrer)? } else { (0, false) };
+        let Some(period) = period else { return self.writer.push(origin, row, host) };
+        let is_proven = row.marks.has(Marks::SEARCHED) || self.tally.totals.visits.has(&row);
+        row.marks = row.marks | Marks::CLOSED | Marks::PROVEN.when(is_proven);
+        let is_success = (200..300).contains(&row.status) || row.answer() == Answer::Live;
+        let is_ordinary = row.crawler == Crawler::NONE
+            && !is_assistant
+            && !row.marks.has(Marks::TAGGED_BY_CHATGPT);
+        if !(is_success && is_ordinary && row.marks.has(Marks::HIT)) {
+            return self.writer.push(origin, row, host);
+        }
+        self.add_to_totals(row, origin, host);
+        if has_query && part.matters.get(&(page, period)) == Some(&false) {
+            return Ok(());
+        }
+        if row.marks.has(Marks::LOADED) {
+            self.add_loader(row.referrer, part.loaders.entry((form, period)).or_default())?;
+        }
+        // A form that nobody has sent for some weeks is no longer in use, so posts keep their days too.
+        let keeps_days = row.marks.has(Marks::POST) || part.troubled.contains(&(page, period));
+        let start = if keeps_days { row.day() } else { day(self.periods[period].since) };
+        let kept = Marks::HIT | Marks::POST | Marks::LINKED | Marks::SEARCHED | Marks::PROVEN;
+        let marks = row.marks.only(kept) | SUMMED;
+        let kind = Kind {
+            owner: form.0,
+            start: start as u32,
+            status: row.status,
+            marks,
+            detail: row.size().min(1),
+        };
+        let line = (row.day() - start) as u8;
+        part.hits.add(kind, Sum::of(Row { marks, line, referrer: TextId::NONE, ..row }));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_to_totals(&mut self, row: Row, origin: OriginId, host: HostId) {
+        let mut add = |marks: Marks, start, detail, referrer| {
+            let (marks, status) = (marks | SUMMED, row.status);
+            let row = Row { marks, referrer, reply: 0, line: 0, ..row };
+            self.totals.add(Kind { owner: origin, start, status, marks, detail }, Sum::of(row));
+        };
+        let client = row.client.0.min(1) + u32::from(row.client.is_network());
+        add(
+            row.marks.only(Marks::TOTAL | Marks::LOADED),
+            row.time / HOUR as u32,
+            client,
+            TextId::NONE,
+        );
+        if row.marks.has(Marks::NAMES_HOST) {
+            add(Marks::NAMES_HOST, row.time / DAY as u32, host, row.referrer);
+        }
+    }
+
+    fn add_loader(&self, page: TextId, loaders: &mut SmallVec<[TextId; 2]>) -> Result<()> {
+        if loaders.len() > MAX_LOADERS || loaders.contains(&page) {
+            return Ok(());
+        }
+        let text = self.tally.text(page)?;
+        for &known in loaders.iter() {
+            if self.tally.text(known)? == text {
+                return Ok(());
+            }
+        }
+        loaders.push(page);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn referrer(&mut self, id: TextId) -> Result<(HostId, bool)> {
+        if let Some(&known) = self.referrers.get(&id) {
+            return Ok(known);
+        } else if self.referrers.len() > MAX_REMEMBERED {
+            self.referrers.clear();
+        }
+        let text = self.tally.text(id)?;
+        let known = (self.writer.host(text.as_bytes()), assistant(&text).is_some());
+        Ok(*self.referrers.entry(id).or_insert(known))
+    }
+}

@@ -1,0 +1,30 @@
+//! The tests that run the program, as one binary. `cargo test NAME` runs some of them.
+
+mod accuracy;
+mod against_list;
+mod against_map;
+mod cases;
+mod commands;
+mod crawl;
+mod defaults;
+mod docs;
+mod exact;
+mod gate;
+mod history;
+mod hosts;
+mod html;
+mod input;
+mod layers;
+mod library;
+mod migration;
+mod news;
+mod program;
+mod recount;
+mod released_rules;
+mod servers;
+mod sites;
+mod state;
+mod strangers;
+mod support;
+mod trust;
+mod watch;
