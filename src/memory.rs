@@ -19,11 +19,12 @@ pub enum Use {
     BufferBytes,
     /// Bytes of all threads' tables of the texts that they have met.
     DictionaryBytes,
-    /// Bytes of one partition's rows, while pages are read in detail.
-    DetailBytes,
     SitemapBytes,
     /// Bytes of a table that `crawl --by` makes, or of SQLite's own work.
     TableBytes,
+    /// Rows of one partition, while its pages are read in detail.
+    DetailedRows,
+    FormsOfAPage,
     /// Hosts that are told apart.
     Hosts,
     /// Forms of a state that are remembered while it is loaded, and as many referrers.
@@ -57,6 +58,7 @@ impl Memory {
             // Holding more rows gains nothing over the system's file cache.
             Use::RowBytes => room.min(88 * MIB),
             Use::Hosts => room.max(256),
+            Use::FormsOfAPage | Use::DetailedRows => room.max(20_000),
             _ => room,
         }
     }
@@ -78,12 +80,13 @@ impl Use {
     fn cost(self) -> usize {
         match self {
             Use::TableBytes => 1,
-            Use::DetailBytes | Use::SitemapBytes => 2,
+            Use::SitemapBytes => 2,
             Use::BufferBytes => 4,
             Use::RowBytes => 8,
             Use::TextBytes | Use::DictionaryBytes => 16,
             Use::LivePages => 24,
-            Use::StoredUrls => 512,
+            Use::DetailedRows => 256,
+            Use::StoredUrls | Use::FormsOfAPage => 512,
             Use::Successors | Use::ListedUrls | Use::CrawledUrls => 2 * KIB,
             Use::BrokenForms => 4 * KIB,
             Use::Notices => 6 * KIB,

@@ -79,9 +79,11 @@ pub fn canon(args: CanonArgs) -> Result<Status, Failure> {
 }
 
 pub fn slugify(args: SlugifyArgs) -> Result<Status, Failure> {
-    let mut options = SlugOptions::default();
-    options.max_length = args.max_length;
-    options.qualifier = args.qualifier;
+    let mut options = SlugOptions {
+        max_length: args.max_length,
+        qualifier: args.qualifier,
+        ..SlugOptions::default()
+    };
     let code = args.lang.as_deref().and_then(|tag| tag.split(['-', '_']).next());
     if let Some(code) = code.filter(|code| !(2..=3).contains(&code.len())) {
         return Err(fail(format!("--lang: {code:?} is no language code, such as de")).into());
@@ -144,9 +146,8 @@ struct Audit {
 }
 
 pub fn lint(args: LintArgs) -> Result<Status, Failure> {
-    let mut options = LintOptions::default();
-    options.normalizer = Normalizer::new(args.policy.config()?.normalize)?;
-    options.advice = args.advice;
+    let normalizer = Normalizer::new(args.policy.config()?.normalize)?;
+    let options = LintOptions { normalizer, advice: args.advice, ..LintOptions::default() };
     let (mut new, mut live, mut is_damaged) = (args.urls, Vec::new(), false);
     read_sitemaps(&args.sitemap, |url| live.push(url.to_owned()))?;
     if !args.logs.is_empty() {

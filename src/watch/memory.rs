@@ -99,7 +99,7 @@ impl Memory {
         let pages = self.pages.values().filter(|page| *page.site == *site && expiry(page) >= now);
         for form in pages.flat_map(|page| &page.forms) {
             let origin = writer.origin_id(&form.origin);
-            let id = writer.form(origin, Subject::Form, form.url.as_bytes(), false)?;
+            let id = writer.form(origin, Subject::Form, form.url.as_bytes())?;
             for (request, _) in &form.requests {
                 let mut text = |it: Option<&str>| it.map_or(Ok(TextId::NONE), |it| writer.text(it));
                 let mut row =

@@ -343,6 +343,6 @@ fn made_up_hosts_are_counted_together_and_a_busy_one_keeps_its_name() {
         let limits = report["limits"].to_string();
         // All but 512 of the made-up ones, and the first few requests to the real one.
         let rest = limits.split_once("\"2,5").map(|(_, rest)| &rest[2..]).unwrap_or_default();
-        assert!(rest.starts_with(" requests to more hosts than --max-memory"), "{limits}");
+        assert!(rest.starts_with(" requests for more hosts"), "{limits}");
     }
 }

@@ -59,9 +59,10 @@ pub fn find(cut: &Cut, catch_all: &BTreeMap<usize, u32>, scope: &Scope) -> Vec<S
             )
         }),
         cut.for_memory(),
+scope.tally.has_thinned().then(|| "the busiest pages have only samples of their clients and links, for want of --max-memory".into()),
         sites.iter().find(|site| site.name == Origin::OTHERS).map(|others| {
             let requests = count(others.requests(), "request");
-            format!("{requests} to more hosts than --max-memory has room for")
+            format!("{requests} for more hosts, or forms of one page, than --max-memory has room for")
         }),
         (cut.forms > 0).then(|| {
             format!("{} beyond the {} shortest of a page", count(cut.forms, "form"), number(MAX_FORMS as u64))

@@ -32,14 +32,12 @@ pub struct Loader<'a> {
     tally: &'a Tally,
     /// Without one, only secrets are masked. With one, today's policy applies too.
     filter: Option<&'a Filter>,
-    /// Of the hosts that there is no room for.
-    others: Option<Place>,
     room: Vec<u8>,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(tally: &'a Tally, filter: Option<&'a Filter>) -> Loader<'a> {
-        Loader { writer: Writer::new(tally), tally, filter, others: None, room: Vec::new() }
+        Loader { writer: Writer::new(tally), tally, filter, room: Vec::new() }
     }
 
     pub fn window(&self) -> Window {
@@ -54,31 +52,22 @@ impl<'a> Loader<'a> {
             Some(filter) => spelling(url, filter.assets, rules, &mut self.room),
             None => without_secrets(url).map_or(url.into(), Cow::from),
         };
-        // A state that is written anew keeps every host.
-        let own = match self.filter {
-            Some(_) => self.writer.admit(origin),
-            None => Some(self.writer.origin_id(origin)),
-        };
-        let Some(origin) = own else { return self.others().map(Some) };
-        let form = self.writer.form(origin, subject, &url, false)?;
-        Ok(Some(Place { origin, form, is_judged: true }))
-    }
-
-    fn others(&mut self) -> Result<Place> {
-        if let Some(place) = self.others {
-            return Ok(place);
+        // A state that is written anew keeps every host and form.
+        if self.filter.is_none() {
+            let origin = self.writer.origin_id(origin);
+            return Ok(Some(Place::Own(origin, self.writer.form(origin, subject, &url)?)));
         }
-        let origin = self.writer.origin_id(&Origin::others());
-        let form = self.writer.form(origin, Subject::Other, b"", false)?;
-        Ok(*self.others.insert(Place { origin, form, is_judged: false }))
+        let Some(origin) = self.writer.admit(origin) else { return Ok(Some(Place::Others)) };
+        let form = self.writer.admit_form(origin, subject, &url, false)?;
+        Ok(Some(form.map_or(Place::Others, |form| Place::Own(origin, form))))
     }
 
     #[inline(always)]
-    pub fn push(&mut self, place: Place, mut row: Row, host: HostId) -> Result<()> {
-        if !place.is_judged {
-            row.marks = Marks::TOTAL.when(row.marks.has(Marks::TOTAL));
+    pub fn push(&mut self, place: Place, row: Row, host: HostId) -> Result<()> {
+        match place {
+            Place::Own(origin, form) => self.writer.push(origin, Row { form, ..row }, host),
+            Place::Others => self.writer.push_other(row),
         }
-        self.writer.push(place.origin, Row { form: place.form, ..row }, host)
     }
 
     pub fn link(&mut self, url: &str) -> Result<(TextId, HostId)> {
@@ -91,11 +80,10 @@ impl<'a> Loader<'a> {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Place {
-    origin: OriginId,
-    form: FormId,
-    /// Otherwise there was no room for its host, and it counts only in the totals.
-    is_judged: bool,
+pub enum Place {
+    Own(OriginId, FormId),
+    /// There was no room for its host, or for another form of its page.
+    Others,
 }
 
 #[derive(Clone, Copy)]
@@ -285,7 +273,7 @@ impl Thread<'_> {
         })?;
         Ok(match form.unwrap_or(Stored::Damaged) {
             // Its host may yet turn out to be busy, and get a number of its own.
-            form @ Stored::At(Place { is_judged: false, .. }) => form,
+            form @ Stored::At(Place::Others) => form,
             form => remember(&mut self.forms, self.room, id, form),
         })
     }

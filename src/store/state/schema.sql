@@ -8,7 +8,7 @@ CREATE TABLE requests (
     data     BLOB NOT NULL
 );
 
--- Old days, summed up as `tally/sums.rs` says, in blocks like those of `requests`. They are a cache:
+-- Old days, summed up as `tally/old_days.rs` says, in blocks like those of `requests`. They are a cache:
 -- deleting them only slows the next run.
 CREATE TABLE sums (
     id       INTEGER PRIMARY KEY,

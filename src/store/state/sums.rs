@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::model::{Seconds, Window};
 use crate::store::tally::{Filter, Tally};
 
-/// To be raised with any change to what `tally/sums.rs` makes of the same rows.
+/// To be raised with any change to what `tally/old_days.rs` makes of the same rows.
 const REVISION: u32 = 1;
 
 /// What sums depend on, beside their requests.

@@ -36,8 +36,8 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// The site of the requests for all hosts that there was no room for.
-    pub const OTHERS: &str = "(other hosts)";
+    /// The site of the requests whose host or form there was no room for.
+    pub const OTHERS: &str = "(others)";
 
     pub fn others() -> Origin {
         Origin { label: Origin::OTHERS.into(), ..Origin::default() }

@@ -113,7 +113,8 @@ impl<'a> Lookup<'a> {
         let Pending { mut row, origin, keys, texts: [target, referrer, location], .. } = *pending;
         row.form = match self.dictionary.get(keys[0]) {
             Some(id) => FormId(id),
-            None => self.new_form(pending, text(target))?,
+            None if let Some(form) = self.new_form(pending, text(target))? => form,
+            None => return self.writer.push_other(row),
         };
         let from = self.link(keys[1], origin, || text(referrer))?;
         let marks = from.marks[usize::from(row.form.is_file())];
@@ -128,22 +129,22 @@ impl<'a> Lookup<'a> {
     }
 
     #[inline(never)]
-    fn new_form(&mut self, pending: &Pending, sent: &[u8]) -> Result<FormId> {
+    fn new_form(&mut self, pending: &Pending, sent: &[u8]) -> Result<Option<FormId>> {
         let Pending { row, origin, subject, keys: [key, _], .. } = *pending;
         let is_down = Answers::of(row.status) == Answers::DOWN;
         let url = &*spelling(sent, self.assets, self.rules, &mut self.room);
         if simd::equal(url, sent) {
-            let id = self.writer.form(origin, subject, url, is_down)?;
-            self.dictionary.insert(key, id.0);
-            return Ok(id);
+            let id = self.writer.admit_form(origin, subject, url, is_down)?;
+            return Ok(id.inspect(|id| self.dictionary.insert(key, id.0)));
         }
         let masked = self.dictionary.key(kind(origin, subject as u32), url);
         let known = self.dictionary.get(masked).map(FormId);
-        let id = known.map_or_else(|| self.writer.form(origin, subject, url, is_down), Ok)?;
+        let new = || self.writer.admit_form(origin, subject, url, is_down);
+        let Some(id) = known.map_or_else(new, |id| Ok(Some(id)))? else { return Ok(None) };
         // A session's id never comes again, but the version of a file does.
         known.is_none().then(|| self.dictionary.insert(masked, id.0));
         id.is_file().then(|| self.dictionary.insert(key, id.0));
-        Ok(id)
+        Ok(Some(id))
     }
 
     #[inline(always)]

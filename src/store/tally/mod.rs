@@ -11,6 +11,7 @@ mod follows;
 mod forms;
 mod hosts;
 mod lookup;
+mod old_days;
 mod outline;
 mod page;
 mod periods;
@@ -18,7 +19,7 @@ mod read;
 mod referrers;
 mod row;
 mod shelf;
-mod sums;
+mod sum;
 #[cfg(test)]
 mod tests;
 mod texts;
@@ -27,7 +28,7 @@ mod visits;
 mod writer;
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
 
 use hashbrown::DefaultHashBuilder;
 use rayon::prelude::*;
@@ -102,6 +103,7 @@ pub struct Tally {
     hosts: Mutex<Hosts>,
     /// A copy of those in `hosts`, which can be read without its lock.
     origins: Vec<Origin>,
+    has_thinned: AtomicBool,
     pub totals: Totals,
 }
 
@@ -118,6 +120,7 @@ impl Tally {
             form_counts: (0..PARTITIONS).map(|_| AtomicU32::new(0)).collect(),
             hosts: Mutex::default(),
             origins: Vec::new(),
+            has_thinned: false.into(),
             totals: Totals::default(),
         }
     }

@@ -1,6 +1,7 @@
 //! Reads a partition back: its rows, and the detail of the pages that are asked for.
 
 use std::borrow::Cow;
+use std::sync::atomic::Ordering;
 
 use hashbrown::HashSet;
 
@@ -8,16 +9,18 @@ use super::Tally;
 use super::forms::{Head, Name, Names, PageId, Subject};
 use super::page::{Form, Link, LinkKind, Page, Requests, cells, join_links};
 use super::row::{Answers, FormId, Marks, Row, Stream};
+use super::shelf::Piece;
+use super::sum::{Class, SUMMED, Sums};
 use super::texts::TextId;
-use crate::error::{Result, fail};
-use crate::memory::{Memory, Use};
+use crate::error::Result;
+use crate::memory::Use;
 use crate::model::{Answer, HOUR, Window};
 use crate::url::normalize::parts::{pairs, split_query};
 
 /// Of a page with more forms, only the shortest are judged.
 pub const MAX_FORMS: usize = 10_000;
-/// A form's repeated requests are folded once they take one part in this many of the detail's room.
-const FOLDED_PART: usize = 64;
+/// A form with fewer rows keeps them all, however short memory is.
+const MIN_THINNED: usize = 1000;
 const UNWANTED: u32 = u32::MAX;
 
 /// Which requests are to be read, and what is made of them.
@@ -195,7 +198,7 @@ impl Tally {
         Ok(())
     }
 
-    /// The rows of each wanted form.
+    /// The rows of each wanted form. If they do not fit, busy forms keep a sample and the sums of the rest.
     fn gather(
         &self,
         partition: usize,
@@ -204,21 +207,40 @@ impl Tally {
         places: &[u32],
         forms: usize,
     ) -> Result<Vec<Vec<Row>>> {
-        let (mut rows, mut held) = (vec![Vec::new(); forms], 0);
-        let most = self.memory.room(Use::DetailBytes) / size_of::<Row>();
-        self.rows_of(partition, ask, Some(names), |row| {
-            let Some(own) = rows.get_mut(places[row.form.ordinal()] as usize) else { return };
-            if own.len() == own.capacity() && own.len() >= most / FOLDED_PART && held <= most {
-                held -= fold(own);
-            }
-            held += 1;
-            own.extend((held <= most).then_some(*row));
-        })?;
-        if held > most {
-            let needed = Memory::needed(Use::DetailBytes, held * size_of::<Row>());
-            return Err(fail(format!("the busiest pages need a --max-memory of {needed}")));
+        let place = |row: &Row| places[row.form.ordinal()] as usize;
+        let (room, mut counts) = (self.memory.room(Use::DetailedRows), vec![0; forms]);
+        let pieces =
+            ask.streams.iter().flat_map(|&it| &self.partitions[partition].rows[it as usize]);
+        if pieces.map(Piece::length).sum::<usize>() > room {
+            self.rows_of(partition, ask, Some(names), |row| {
+                counts.get_mut(place(row)).into_iter().for_each(|it| *it += 1)
+            })?;
         }
+        let one_in = counts.iter().sum::<usize>().div_ceil(room);
+        let (mut rows, mut sums) = (vec![Vec::new(); forms], Sums::default());
+        self.rows_of(partition, ask, Some(names), |row| {
+            let Some(own) = rows.get_mut(place(row)) else { return };
+            let is_in_sample = || (row.client.number() + row.time as usize).is_multiple_of(one_in);
+            if one_in <= 1 || counts[place(row)] < MIN_THINNED || is_in_sample() {
+                return own.push(*row);
+            }
+            // Where a redirect led is no less needed than its status.
+            let referrer = if row.marks.has(Marks::NEXT) { row.referrer } else { TextId::NONE };
+            let marks = row.marks | SUMMED | Marks::PROVEN.when(self.totals.visits.has(row));
+            let (row, detail) = (
+                Row { referrer, marks, line: 0, ..*row },
+                row.size().min(1) | row.location().0 | referrer.0,
+            );
+            sums.add(Class::of(&row, place(&row) as u32, row.time / HOUR as u32, detail), row);
+        })?;
+        self.has_thinned.fetch_or(!sums.0.is_empty(), Ordering::Relaxed);
+        sums.0.into_iter().for_each(|(class, sum)| rows[class.owner as usize].extend(sum.rows()));
         Ok(rows)
+    }
+
+    /// Whether memory was too short for all the rows of some page that has been read.
+    pub fn has_thinned(&self) -> bool {
+        self.has_thinned.load(Ordering::Relaxed)
     }
 
     fn form<'a>(&'a self, name: Name<'a>, mut rows: Vec<Row>, ask: Ask) -> Result<Form<'a>> {
@@ -279,33 +301,4 @@ fn cut(forms: &mut Vec<&[Name]>, start: usize) -> u64 {
     own.sort_by_key(|same| same[0].url().len());
     own[..MAX_FORMS].sort_by_key(|same| same[0].url());
     forms.drain(start + MAX_FORMS..).count() as u64
-}
-
-/// Makes two rows of the many that a monitor leaves in an hour: one with the first time and the
-/// least size, and one with the last and the greatest. No count changes. Returns how many went.
-fn fold(rows: &mut Vec<Row>) -> usize {
-    let key = |row: &Row| {
-        let reply = if row.status == 200 { row.size().min(1) } else { row.reply };
-        let answer = (row.status, reply, row.crawler, row.marks);
-        (row.time / HOUR as u32, row.client, row.referrer.0, answer)
-    };
-    rows.sort_unstable_by_key(key);
-    for same in rows.chunk_by_mut(|a, b| key(a) == key(b)).filter(|same| same.len() > 2) {
-        let (times, replies) = (same.iter().map(|it| it.time), same.iter().map(|it| it.reply));
-        let least = (times.clone().min().unwrap_or(0), replies.clone().min().unwrap_or(0));
-        let most = (times.max().unwrap_or(0), replies.max().unwrap_or(0));
-        let mut rest = same.iter().map(Row::hits).sum::<u64>();
-        for (at, row) in same.iter_mut().enumerate() {
-            (row.time, row.reply) = if at == 0 { least } else { most };
-            // The first leaves a hit for the second.
-            row.weight = rest.saturating_sub(u64::from(at == 0)).min(u16::MAX.into()) as u16;
-            rest -= row.hits();
-        }
-    }
-    let before = rows.len();
-    // Sums may have had no weight to begin with.
-    rows.retain(|row| row.weight > 0 || row.marks.has(Marks::SUM));
-    // So that the next fold comes when as many rows have been added as are left.
-    rows.reserve(rows.len());
-    before - rows.len()
 }

@@ -126,13 +126,35 @@ fn monitor(time: i64) -> Hit {
 }
 
 #[test]
-fn a_monitors_requests_are_folded_and_a_crowd_that_does_not_fit_is_refused() {
-    // There is room for the rows of 75,000 requests.
-    let (mut hits, memory) = (Vec::from_iter((0..200_000).map(|at| monitor(at / 40))), 4 << 20);
-    assert_eq!(tallied(&hits, memory).unwrap(), naive(&hits));
-    (0..).zip(&mut hits).for_each(|(at, hit)| hit.client = format!("client {at}"));
-    let error = tallied(&hits, memory).unwrap_err().to_string();
-    assert_eq!(error, "the busiest pages need a --max-memory of 11MiB");
+fn the_hits_of_a_crowd_that_does_not_fit_stay_exact() {
+    let crowd = |at: i64| Hit { client: format!("client {at}"), ..monitor(at / 40) };
+    let hits = Vec::from_iter((0..200_000).map(crowd));
+    let (thinned, exact) = (tally(&hits, 4 << 20), naive(&hits));
+    let mut sums = (0, 0);
+    each_form(&thinned, |_, form| {
+        form.cells.iter().for_each(|cell| sums = (sums.0 + cell.hits, sums.1 + cell.requests.len()))
+    })
+    .unwrap();
+    assert!(thinned.has_thinned() && sums.0 == 200_000 && sums.1 < 25_000, "{sums:?}");
+    assert_eq!(tallied(&hits, 4 << 20).unwrap().cells, exact.cells);
+}
+
+#[test]
+fn forms_beyond_the_room_count_only_in_the_totals() {
+    let cased =
+        |at: i64| (0..16).map(|bit| if at >> bit & 1 == 1 { 'A' } else { 'a' }).collect::<String>();
+    let hit = |at| Hit { target: (format!("/{}", cased(at)).leak(), "", ""), ..monitor(at) };
+    let tally = tally(&Vec::from_iter((0..30_000).map(hit)), 4 << 20);
+    let of = |name| {
+        tally
+            .totals
+            .answers
+            .iter()
+            .filter(|it| tally.site(it.0.0) == name)
+            .map(|it| it.1)
+            .sum::<u64>()
+    };
+    assert_eq!((of(""), of(Origin::OTHERS)), (20_000, 10_000));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::sync::{MutexGuard, PoisonError};
 
-use super::forms::{Head, Origin, Subject};
+use super::forms::{Head, Origin, PageId, Subject};
 use super::hosts::{HostId, Hosts, OriginId};
 use super::row::{Answers, FormId, Marks, Row, Stream};
 use super::shelf::{Lists, Piece, Records, RecordsWriter, Span};
@@ -29,6 +29,11 @@ pub struct Writer<'a> {
     piece_size: usize,
     /// For each partition: most forms, and those that were first met while the site was down.
     forms: Vec<[RecordsWriter<Head>; 2]>,
+    /// For each partition, the page that has had more forms than all others together, and its lead.
+    leaders: [(PageId, usize); PARTITIONS],
+    max_forms: usize,
+    /// Where the requests count that there is no room for.
+    others: Option<(OriginId, FormId)>,
     staged: Vec<Staged>,
     rows: Lists<Row>,
     answers: Vec<Vec<Answers>>,
@@ -63,6 +68,9 @@ impl<'a> Writer<'a> {
             tally,
             piece_size,
             forms: (0..PARTITIONS).map(|_| Default::default()).collect(),
+            leaders: [Default::default(); PARTITIONS],
+            max_forms: tally.worker_memory.room(Use::FormsOfAPage),
+            others: None,
             staged: Vec::with_capacity(STAGED),
             answers: vec![Vec::new(); PARTITIONS],
             rows: Lists::new(PARTITIONS * Stream::ALL.len(), piece_size),
@@ -94,18 +102,26 @@ impl<'a> Writer<'a> {
     }
 
     /// This is where a form is normalized. One that `is_down` will probably never be read.
-    pub fn form(
+    /// `None` if its page already has more forms than there is room for.
+    pub fn admit_form(
         &mut self,
         origin: OriginId,
         subject: Subject,
         url: &[u8],
         is_down: bool,
-    ) -> Result<FormId> {
+    ) -> Result<Option<FormId>> {
         self.origin(origin);
         let (tally, url) = (self.tally, escapes::spelled(url));
         let site = self.origin.as_ref().map_or("", |(_, origin)| origin.site(&tally.rules));
         let key = tally.rules.key_in(&url, &mut self.room);
         let page = tally.page_id(subject, site, key);
+        let (leader, lead) = &mut self.leaders[page.partition()];
+        if *lead == 0 {
+            *leader = page;
+        } else if *leader == page && *lead >= self.max_forms {
+            return Ok(None);
+        }
+        *lead = if *leader == page { *lead + 1 } else { *lead - 1 };
         let ordinal = tally.form_counts[page.partition()].fetch_add(1, Ordering::Relaxed);
         let id = FormId::new(page.partition(), ordinal, tally.rules.is_static_target(&url))
             .ok_or_else(|| {
@@ -115,7 +131,30 @@ impl<'a> Writer<'a> {
         let span = records.text(&url);
         let key = if is_down { Span::default() } else { records.text_like(key, (&url, span)) };
         let head = Head { page, id, origin, url: span, key, subject: subject as u64 };
-        records.push(head, self.piece_size, &tally.shelf).map(|()| id)
+        records.push(head, self.piece_size, &tally.shelf).map(|()| Some(id))
+    }
+
+    /// The same with no limit.
+    pub fn form(&mut self, origin: OriginId, subject: Subject, url: &[u8]) -> Result<FormId> {
+        let limit = std::mem::replace(&mut self.max_forms, usize::MAX);
+        let form = self.admit_form(origin, subject, url, false);
+        self.max_forms = limit;
+        form.map(Option::unwrap_or_default)
+    }
+
+    /// For a request whose host or form there is no room for. It counts only in the totals.
+    pub fn push_other(&mut self, row: Row) -> Result<()> {
+        let (origin, form) = match self.others {
+            Some(others) => others,
+            None => {
+                let origin = self.origin_id(&Origin::others());
+                let form = self.form(origin, Subject::Other, b"")?;
+                *self.others.insert((origin, form))
+            }
+        };
+        let marks = row.marks.only(Marks::TOTAL | Marks::SUM | Marks::CLOSED);
+        let reply = row.size();
+        self.push(origin, Row { form, marks, reply, referrer: TextId::NONE, ..row }, 0)
     }
 
     pub fn text(&mut self, text: &str) -> Result<TextId> {

@@ -12,6 +12,7 @@ use super::hosts::{HostId, OriginId};
 use super::read::by_page;
 use super::referrers::assistant;
 use super::row::{FormId, Marks, Row, Stream};
+use super::sum::{Class, SUMMED, Sums};
 use super::texts::TextId;
 use super::writer::Writer;
 use super::{Tally, each_partition};
@@ -22,72 +23,10 @@ use crate::model::{Answer, DAY, HOUR, Window, day};
 /// A file that few pages load says which page is which, so up to this many of them are kept.
 const MAX_LOADERS: usize = 8;
 const MAX_REMEMBERED: usize = 1 << 18;
-const SUMMED: Marks = Marks(Marks::SUM.0 | Marks::CLOSED.0);
-
-/// Some requests that are alike.
-#[derive(Clone, Copy)]
-struct Sum {
-    first: Row,
-    last: Row,
-    hits: u64,
-    sizes: [u32; 2],
-}
-
-impl Sum {
-    fn of(row: Row) -> Sum {
-        Sum { first: row, last: row, hits: row.hits(), sizes: [row.size(); 2] }
-    }
-
-    #[inline(always)]
-    fn merge(&mut self, other: &Sum) {
-        let order = |row: &Row| (row.time, row.client, row.reply);
-        self.first = std::cmp::min_by_key(self.first, other.first, order);
-        self.last = std::cmp::max_by_key(self.last, other.last, order);
-        self.hits += other.hits;
-        self.sizes = [self.sizes[0].min(other.sizes[0]), self.sizes[1].max(other.sizes[1])];
-    }
-
-    /// The first row has one hit and one extreme of the sizes. The last has the rest.
-    fn push(&self, origin: OriginId, host: HostId, writer: &mut Writer) -> Result<()> {
-        let [least, most] = self.sizes;
-        let sizes = if self.first.reply <= self.last.reply { [least, most] } else { [most, least] };
-        writer.push(origin, Row { weight: 1, reply: sizes[0], ..self.first }, host)?;
-        let mut rest = self.hits.saturating_sub(1);
-        while rest > 0 {
-            let weight = rest.min(u16::MAX.into()) as u16;
-            writer.push(origin, Row { weight, reply: sizes[1], ..self.last }, host)?;
-            rest -= u64::from(weight);
-        }
-        Ok(())
-    }
-}
-
-/// What sets a sum apart.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Kind {
-    /// A form or an origin.
-    owner: u32,
-    /// A day or an hour since 1970.
-    start: u32,
-    status: u16,
-    marks: Marks,
-    /// For a form, whether it has a size. For the totals, the kind of client or the referring host.
-    detail: u32,
-}
-
-#[derive(Default)]
-struct Sums(HashMap<Kind, Sum>);
-
-impl Sums {
-    #[inline(always)]
-    fn add(&mut self, kind: Kind, sum: Sum) {
-        self.0.entry(kind).and_modify(|own| own.merge(&sum)).or_insert(sum);
-    }
-}
 
 /// A form, under the one number that all its rows get.
 #[derive(Clone, Copy, Default)]
-struct Known {
+struct FormInfo {
     form: FormId,
     origin: OriginId,
     page: u32,
@@ -106,9 +45,9 @@ struct Summer<'a> {
 
 /// What one partition comes to.
 #[derive(Default)]
-struct Part {
+struct PartitionSums {
     /// By ordinal.
-    forms: Vec<Known>,
+    forms: Vec<FormInfo>,
     /// The pages that had a 404 in a period. Their days stay apart, to show when they broke.
     troubled: HashSet<(u32, usize)>,
     /// Of the pages with a query, whether they had a landing or several requests in a period.
@@ -137,22 +76,17 @@ impl Tally {
         })?;
         let (mut shares, mut totals) = (Vec::new(), Sums::default());
         for summer in summers.into_iter().flatten() {
-            summer.totals.0.into_iter().for_each(|(kind, sum)| totals.add(kind, sum));
+            totals.merge(summer.totals);
             shares.push(summer.writer.finish()?);
         }
         let (mut writer, mut forms) = (Writer::new(tally), HashMap::new());
-        for (Kind { owner: origin, marks, detail, .. }, mut sum) in totals.0 {
+        for (Class { owner: origin, marks, detail, .. }, sum) in totals.0 {
             let form = match forms.get(&origin) {
                 Some(&form) => form,
-                None => *forms.entry(origin).or_insert(writer.form(
-                    origin,
-                    Subject::Other,
-                    b"",
-                    false,
-                )?),
+                None => *forms.entry(origin).or_insert(writer.form(origin, Subject::Other, b"")?),
             };
-            (sum.first.form, sum.last.form) = (form, form);
-            sum.push(origin, if marks.has(Marks::NAMES_HOST) { detail } else { 0 }, &mut writer)?;
+            let host = if marks.has(Marks::NAMES_HOST) { detail } else { 0 };
+            sum.rows().try_for_each(|row| writer.push(origin, Row { form, ..row }, host))?;
         }
         shares.push(writer.finish()?);
         self.totals = Default::default();
@@ -171,12 +105,12 @@ impl Summer<'_> {
     }
 
     fn sum_up(&mut self, partition: usize) -> Result<()> {
-        let (tally, mut part) = (self.tally, Part::default());
-        part.forms.resize(tally.form_count(partition), Known::default());
+        let (tally, mut part) = (self.tally, PartitionSums::default());
+        part.forms.resize(tally.form_count(partition), FormInfo::default());
         let names = tally.names(partition, |_| true)?;
         for (page, names) in (0..).zip(by_page(&mut Vec::from_iter(names.iter()), tally)) {
             for same in names.chunk_by(|a, b| a.is_same_form(b)) {
-                let known = Known {
+                let known = FormInfo {
                     form: same[0].head.id,
                     origin: same[0].head.origin,
                     page,
@@ -187,7 +121,7 @@ impl Summer<'_> {
         }
         tally.rows(partition, &[Stream::Pages, Stream::Failures, Stream::Others], |row| {
             let Some(period) = self.period_of(row).filter(|_| !row.form.is_file()) else { return };
-            let Known { page, has_query, .. } = part.forms[row.form.ordinal()];
+            let FormInfo { page, has_query, .. } = part.forms[row.form.ordinal()];
             if row.answer() == Answer::Gone {
                 part.troubled.insert((page, period));
             }
@@ -199,8 +133,8 @@ impl Summer<'_> {
             }
         })?;
         tally.try_rows(partition, &Stream::ALL, |row| self.add(*row, &mut part))?;
-        for (kind, sum) in &part.hits.0 {
-            sum.push(part.forms[FormId(kind.owner).ordinal()].origin, 0, &mut self.writer)?;
+        for row in part.hits.0.values().flat_map(|sum| sum.rows()) {
+            self.writer.push(part.forms[row.form.ordinal()].origin, row, 0)?;
         }
         for (&(form, period), pages) in part.loaders.iter().filter(|it| it.1.len() <= MAX_LOADERS) {
             let (time, marks) = (Row::clock(self.periods[period].since), SUMMED | Marks::LOADED);
@@ -213,8 +147,8 @@ impl Summer<'_> {
     }
 
     #[inline(always)]
-    fn add(&mut self, mut row: Row, part: &mut Part) -> Result<()> {
-        let Known { form, origin, page, has_query } = part.forms[row.form.ordinal()];
+    fn add(&mut self, mut row: Row, part: &mut PartitionSums) -> Result<()> {
+        let FormInfo { form, origin, page, has_query } = part.forms[row.form.ordinal()];
         let period = self.period_of(&row).filter(|_| !row.marks.has(Marks::CLOSED));
         row.form = form;
         let needs_referrer =
@@ -242,25 +176,17 @@ impl Summer<'_> {
         let keeps_days = row.marks.has(Marks::POST) || part.troubled.contains(&(page, period));
         let start = if keeps_days { row.day() } else { day(self.periods[period].since) };
         let kept = Marks::HIT | Marks::POST | Marks::LINKED | Marks::SEARCHED | Marks::PROVEN;
-        let marks = row.marks.only(kept) | SUMMED;
-        let kind = Kind {
-            owner: form.0,
-            start: start as u32,
-            status: row.status,
-            marks,
-            detail: row.size().min(1),
-        };
-        let line = (row.day() - start) as u8;
-        part.hits.add(kind, Sum::of(Row { marks, line, referrer: TextId::NONE, ..row }));
+        let (marks, line) = (row.marks.only(kept) | SUMMED, (row.day() - start) as u8);
+        let row = Row { marks, line, referrer: TextId::NONE, ..row };
+        part.hits.add(Class::of(&row, form.0, start as u32, row.size().min(1)), row);
         Ok(())
     }
 
     #[inline(always)]
     fn add_to_totals(&mut self, row: Row, origin: OriginId, host: HostId) {
         let mut add = |marks: Marks, start, detail, referrer| {
-            let (marks, status) = (marks | SUMMED, row.status);
-            let row = Row { marks, referrer, reply: 0, line: 0, ..row };
-            self.totals.add(Kind { owner: origin, start, status, marks, detail }, Sum::of(row));
+            let row = Row { marks: marks | SUMMED, referrer, reply: 0, line: 0, ..row };
+            self.totals.add(Class::of(&row, origin, start, detail), row);
         };
         let client = row.client.0.min(1) + u32::from(row.client.is_network());
         add(
