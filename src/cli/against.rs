@@ -1,27 +1,28 @@
 //! `--against`: from its flags to the one server that may be asked.
 
-use std::num::{NonZeroU32, NonZeroU64};
-use std::path::PathBuf;
 use std::time::Duration;
 
+use super::args::AgainstArgs;
 use crate::check::ask::{Origin, Site, check_list};
 use crate::error::{Result, fail};
 use crate::judge::symptoms::Purpose;
-use crate::run::Analyzer;
+use crate::redirects::rules::Rule;
+use crate::run::Settings;
 use crate::run::config::{Config, Span};
 use crate::safe::printable;
+use crate::url::normalize::Address;
 use crate::url::normalize::parts::host_name;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use clap::Args;
 use percent_encoding::percent_decode_str;
+use std::collections::BTreeSet;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, header};
 use url::{Position, Url};
 
 use super::console::variable;
-use super::logs::Run;
 use super::{Failure, Status, console};
 use crate::check::http::{Connection, Limits, Remote, certificates_in, system_certificates};
+use crate::run::Session;
 
 const RATE: f64 = 10.0;
 const CONCURRENCY: u32 = 4;
@@ -29,44 +30,6 @@ const MAX_CONCURRENCY: u32 = 64;
 const MAX_REQUESTS: u64 = 100_000;
 const MAX_TIME: Span = Span(2 * 3600);
 const TIMEOUT: Span = Span(10);
-
-#[derive(Args, Default)]
-#[command(about = None, long_about = None, next_help_heading = "Asking the site")]
-pub struct AgainstArgs {
-    /// Ask this one server too, such as https://staging.example.com
-    #[arg(long, value_name = "URL")]
-    pub against: Option<String>,
-    /// List what would be asked first, and ask nothing
-    #[arg(long, requires = "against")]
-    pub dry_run: bool,
-    /// For basic authentication; or set SLUGWATCH_USER
-    #[arg(long, value_name = "NAME:PASSWORD", requires = "against", allow_hyphen_values = true)]
-    user: Option<String>,
-    /// Send this too, such as 'Cookie: a=b'; repeatable; or set SLUGWATCH_HEADER, one a line
-    #[arg(long, value_name = "HEADER", requires = "against")]
-    header: Vec<String>,
-    /// Trust the certificates in this PEM file, for the site or a webhook
-    #[arg(long, value_name = "FILE")]
-    pub ca: Option<PathBuf>,
-    /// Connect there, and still send the URL's host name
-    #[arg(long, value_name = "HOST[:PORT]", requires = "against")]
-    connect_to: Option<String>,
-    /// Requests a second, at most [default: 10]
-    #[arg(long, value_name = "N", requires = "against")]
-    rate: Option<f64>,
-    /// Requests at once, at most [default: 4]
-    #[arg(long, value_name = "N", requires = "against")]
-    concurrency: Option<NonZeroU32>,
-    /// Requests in all, at most [default: 100000]
-    #[arg(long, value_name = "N", requires = "against")]
-    max_requests: Option<NonZeroU64>,
-    /// Stop asking after this long [default: 2h]
-    #[arg(long, value_name = "SPAN", requires = "against")]
-    max_time: Option<Span>,
-    /// Give up on a request after this long [default: 10s]
-    #[arg(long, value_name = "SPAN", requires = "against")]
-    timeout: Option<Span>,
-}
 
 /// The server, ready to be asked.
 pub struct Against {
@@ -197,13 +160,13 @@ impl Against {
     /// `hosts` are more names of the site, beside those of `--host`.
     pub fn ask<T: Send>(
         &self,
-        analyzer: &Analyzer,
+        settings: &Settings,
         hosts: impl IntoIterator<Item = String>,
         work: impl FnOnce(&Site) -> Result<T> + Send,
     ) -> Result<Asked<T>> {
         let mut origin = self.origin.clone();
-        origin.hosts.extend(hosts.into_iter().chain(analyzer.filter.sites.iter().cloned()));
-        let asked = analyzer.judge(|options| {
+        origin.hosts.extend(hosts.into_iter().chain(settings.filter.sites.iter().cloned()));
+        let asked = settings.judge(|options| {
             let site = Site::new(&self.remote, origin, options);
             let value = work(&site)?;
             Ok(Asked { value, warnings: site.warnings(), is_incomplete: site.is_incomplete() })
@@ -213,16 +176,16 @@ impl Against {
     }
 
     /// Asks about the to-do list, and makes it again by the answers.
-    pub fn amend(&self, run: &mut Run, purpose: Purpose) -> Result<()> {
-        let Run { analyzer, report, .. } = run;
+    pub fn amend(&self, session: &mut Session, purpose: Purpose) -> Result<()> {
+        let Session { settings, report, .. } = &*session;
         let hosts = self.origin.hosts.iter().map(|it| &**it).chain(self.origin.url.host_str());
-        let site = analyzer.site_at(hosts, &report.findings)?;
+        let site = session.site_at(hosts)?;
         let name = report.findings.size_of(&site).name;
         let check =
             |it: &Site| Ok(check_list(&report.findings, &report.advice, &site, purpose, it));
-        let asked = self.ask(analyzer, [name], check)?;
-        analyzer.amend(report, asked.value);
-        report.warnings.extend(asked.warnings);
+        let asked = self.ask(settings, [name], check)?;
+        session.add_answers(asked.value);
+        session.report.warnings.extend(asked.warnings);
         Ok(())
     }
 
@@ -239,4 +202,14 @@ impl Against {
         );
         Ok(Status::Done)
     }
+}
+
+/// The site's own names: those of the old URLs, or else the one that all new URLs have.
+pub fn hosts_of(rows: &[Rule]) -> BTreeSet<String> {
+    let hosts = |url: fn(&Rule) -> &str| {
+        let urls = rows.iter().map(url).filter(|url| url.contains('/'));
+        BTreeSet::from_iter(urls.map(|url| Address::parse(url.as_bytes()).host))
+    };
+    let (old, new) = (hosts(|row| row.row().1), hosts(|row| row.row().2));
+    if old.iter().all(String::is_empty) && new.len() == 1 { new } else { old }
 }

@@ -1,6 +1,6 @@
 //! The arguments as typed.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 
 use crate::crawl::By;
@@ -8,12 +8,10 @@ use crate::judge::advice::Kind;
 use crate::memory::Memory;
 use crate::read::source::SplitBy;
 use crate::redirects::servers::Server;
-use crate::report::Format;
+use crate::report::{Format, Rows};
 use crate::run::config::Span;
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-
-use super::against::AgainstArgs;
-use super::deliver::DeliveryArgs;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,12 +73,8 @@ pub enum Command {
 
 #[derive(Args, Default)]
 pub struct ReportArgs {
-    /// The report's format [default: text]
-    #[arg(long, value_name = "FORMAT")]
-    pub format: Option<Format>,
-    /// Write a report there, in the format of its extension; repeatable
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Vec<PathBuf>,
+    #[command(flatten)]
+    pub out: OutputArgs,
     #[command(flatten)]
     pub rows: RowArgs,
     /// Print only what has just broken, and other news once a week; needs --state
@@ -101,6 +95,27 @@ pub struct ReportArgs {
 }
 
 #[derive(Args, Default)]
+pub struct OutputArgs {
+    /// The report's format [default: text]
+    #[arg(long, value_name = "FORMAT")]
+    pub format: Option<Format>,
+    /// Write a report there, in the format of its extension; repeatable
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+}
+
+/// The formats of the commands that have no table, and of those that have one.
+pub const DOCUMENTS: &[Format] = &[Format::Text, Format::Json, Format::Markdown, Format::Html];
+pub const TABLES: &[Format] =
+    &[Format::Text, Format::Json, Format::Csv, Format::Markdown, Format::Html];
+
+/// Lets `--format` take only these.
+fn only(formats: &'static [Format]) -> impl FnOnce(Arg) -> Arg {
+    let names = PossibleValuesParser::new(formats.iter().filter_map(Format::to_possible_value));
+    |format| format.value_parser(names.try_map(|name| Format::from_str(&name, false)))
+}
+
+#[derive(Args, Default)]
 pub struct RowArgs {
     /// Rows in each section
     #[arg(long, value_name = "N", overrides_with = "all")]
@@ -108,6 +123,13 @@ pub struct RowArgs {
     /// Every row, and what is fine too
     #[arg(long, overrides_with = "top")]
     pub all: bool,
+}
+
+impl RowArgs {
+    /// `top` is the config's.
+    pub fn rows(&self, top: Option<usize>) -> Rows {
+        if self.all { Rows::All } else { self.top.or(top).map_or(Rows::Default, Rows::Top) }
+    }
 }
 
 /// Which logs, and how to read their lines.
@@ -200,6 +222,55 @@ pub struct PolicyArgs {
     pub keep_param: Vec<String>,
 }
 
+#[derive(Args, Default)]
+#[command(about = None, long_about = None, next_help_heading = "Asking the site")]
+pub struct AgainstArgs {
+    /// Ask this one server too, such as https://staging.example.com
+    #[arg(long, value_name = "URL")]
+    pub against: Option<String>,
+    /// List what would be asked first, and ask nothing
+    #[arg(long, requires = "against")]
+    pub dry_run: bool,
+    /// For basic authentication; or set SLUGWATCH_USER
+    #[arg(long, value_name = "NAME:PASSWORD", requires = "against", allow_hyphen_values = true)]
+    pub user: Option<String>,
+    /// Send this too, such as 'Cookie: a=b'; repeatable; or set SLUGWATCH_HEADER, one a line
+    #[arg(long, value_name = "HEADER", requires = "against")]
+    pub header: Vec<String>,
+    /// Trust the certificates in this PEM file, for the site or a webhook
+    #[arg(long, value_name = "FILE")]
+    pub ca: Option<PathBuf>,
+    /// Connect there, and still send the URL's host name
+    #[arg(long, value_name = "HOST[:PORT]", requires = "against")]
+    pub connect_to: Option<String>,
+    /// Requests a second, at most [default: 10]
+    #[arg(long, value_name = "N", requires = "against")]
+    pub rate: Option<f64>,
+    /// Requests at once, at most [default: 4]
+    #[arg(long, value_name = "N", requires = "against")]
+    pub concurrency: Option<NonZeroU32>,
+    /// Requests in all, at most [default: 100000]
+    #[arg(long, value_name = "N", requires = "against")]
+    pub max_requests: Option<NonZeroU64>,
+    /// Stop asking after this long [default: 2h]
+    #[arg(long, value_name = "SPAN", requires = "against")]
+    pub max_time: Option<Span>,
+    /// Give up on a request after this long [default: 10s]
+    #[arg(long, value_name = "SPAN", requires = "against")]
+    pub timeout: Option<Span>,
+}
+
+#[derive(Args, Default)]
+#[command(about = None, long_about = None, next_help_heading = "Where news goes")]
+pub struct DeliveryArgs {
+    /// Post news there too: Slack, Mattermost, Discord, Google Chat or any JSON; or set SLUGWATCH_WEBHOOK
+    #[arg(long, value_name = "URL")]
+    pub webhook: Option<String>,
+    /// Run this shell command too, with the news on its standard input
+    #[arg(long, value_name = "COMMAND")]
+    pub exec: Option<String>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Slash {
     Remove,
@@ -214,13 +285,6 @@ pub enum TextOrJson {
     Json,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum VerifyFormat {
-    Text,
-    Json,
-    Html,
-}
-
 #[derive(Args)]
 pub struct ParseArgs {
     /// A TOML file with settings
@@ -230,14 +294,8 @@ pub struct ParseArgs {
     pub input: InputArgs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum CrawlFormat {
-    Text,
-    Csv,
-    Json,
-}
-
 #[derive(Args)]
+#[command(mut_arg("format", only(TABLES)))]
 pub struct CrawlArgs {
     /// Only this crawler, or this kind: search, ai, ai-training, ai-search, ai-user or other; repeatable
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -248,8 +306,8 @@ pub struct CrawlArgs {
     /// Daily rates before and after this date, or of the logs' last span (7d) and the one before
     #[arg(long, value_name = "WHEN")]
     pub compare: Option<String>,
-    #[arg(long, default_value = "text")]
-    pub format: CrawlFormat,
+    #[command(flatten)]
+    pub out: OutputArgs,
     #[command(flatten)]
     pub rows: RowArgs,
     #[command(flatten)]
@@ -257,14 +315,15 @@ pub struct CrawlArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("format", only(DOCUMENTS)))]
 pub struct ExplainArgs {
     /// Any form of the page: a path, or a full URL
     pub url: String,
     /// List the requests behind it too, without addresses
     #[arg(long)]
     pub requests: bool,
-    #[arg(long, default_value = "text")]
-    pub format: TextOrJson,
+    #[command(flatten)]
+    pub out: OutputArgs,
     #[command(flatten)]
     pub rows: RowArgs,
     #[command(flatten)]
@@ -318,15 +377,15 @@ pub struct MapArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("format", only(DOCUMENTS)))]
 pub struct VerifyArgs {
     /// A CSV of old and new URLs, or a _redirects file
     pub map: PathBuf,
     /// The old site's URLs, to try the patterns on: a sitemap, a list, or a crawler's CSV; repeatable
     #[arg(long, value_name = "LIST")]
     pub old: Vec<PathBuf>,
-    /// With html, the whole report, led by how the migration stands
-    #[arg(long, default_value = "text")]
-    pub format: VerifyFormat,
+    #[command(flatten)]
+    pub out: OutputArgs,
     #[command(flatten)]
     pub rows: RowArgs,
     #[command(flatten)]
@@ -350,6 +409,7 @@ pub struct WatchArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("format", only(DOCUMENTS)))]
 pub struct SitesArgs {
     /// A TOML file with a [[site]] table for each
     #[arg(long, value_name = "FILE")]
@@ -360,8 +420,9 @@ pub struct SitesArgs {
     /// Print and deliver each site's news, in place of the overview
     #[arg(long, conflicts_with = "format")]
     pub new_only: bool,
+    /// Of the overview that is printed
     #[arg(long, default_value = "text")]
-    pub format: TextOrJson,
+    pub format: Format,
     /// No progress bar, and no warnings on standard error
     #[arg(short, long)]
     pub quiet: bool,

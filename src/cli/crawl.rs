@@ -2,12 +2,12 @@
 
 use crate::crawl::{Choice, Cut, Question};
 use crate::error::{About, Result};
-use crate::report::{self, json};
-use crate::run::Depth;
+use crate::report::{self, Format, json};
+use crate::run::Need;
 use crate::run::config::{Span, moment};
 
-use super::args::{CrawlArgs, CrawlFormat};
-use super::{Failure, Status, console};
+use super::args::{CrawlArgs, TABLES};
+use super::{Failure, Status};
 
 /// A span is counted back from the end of the logs, and not from now.
 fn cut(text: &str) -> Result<Cut> {
@@ -23,21 +23,18 @@ pub fn run(args: CrawlArgs) -> Result<Status, Failure> {
         by: args.by,
         compare: args.compare.as_deref().map(cut).transpose()?,
     };
-    let mut analyzer = args.logs.analyzer()?.without_sums();
-    analyzer.depth = Depth::Totals;
-    let mut run = args.logs.run(analyzer)?;
-    run.report.warnings.extend(run.analyzer.unused_sitemap(&run.evidence)?);
-    let is_damaged = run.complain(args.logs.input.quiet);
-    let crawl = run.analyzer.crawl(question, &run.evidence)?;
-    console::to_stdout(|out| match args.format {
-        CrawlFormat::Csv => report::crawl::csv(&crawl, out),
-        CrawlFormat::Json => json::write_crawl(&crawl, out),
-        CrawlFormat::Text => {
-            let rows = args.rows.rows(run.analyzer.config.top);
-            out.write_all(report::crawl::text(&crawl, console::terminal(), rows).as_bytes())
-        }
+    let (outputs, settings) = (args.out.outputs(TABLES, false)?, args.logs.settings(Need::Totals)?);
+    args.logs.protect(&args.out.output, &[], &settings)?;
+    let mut session = args.logs.open(settings)?;
+    session.report.warnings.extend(session.unused_sitemap()?);
+    let is_damaged = session.complain(args.logs.input.quiet);
+    let (crawl, rows) = (session.crawl(question)?, args.rows.rows(session.settings.config.top));
+    outputs.write(|format, terminal, out| match format {
+        Format::Csv => report::crawl::csv(&crawl, out),
+        Format::Json => json::write_crawl(&crawl, out),
+        _ => report::crawl::document(&crawl, rows, format).write(format, terminal, out),
     })?;
     // The process is about to end, and freeing a large table piece by piece takes time.
-    std::mem::forget((run.evidence, crawl));
+    std::mem::forget((session, crawl));
     Ok(Status::of(is_damaged, false))
 }

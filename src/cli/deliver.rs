@@ -6,10 +6,10 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use super::args::DeliveryArgs;
 use crate::error::{About, Result, fail};
 use crate::report::Chat;
 use crate::run::config::Config;
-use clap::Args;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
@@ -23,17 +23,6 @@ const EXEC_TIMEOUT: Duration = Duration::from_secs(30);
 /// A run that ends tries again after each of these.
 const RETRY_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
 const MAX_PAUSE: Duration = Duration::from_secs(60);
-
-#[derive(Args, Default)]
-#[command(about = None, long_about = None, next_help_heading = "Where news goes")]
-pub struct DeliveryArgs {
-    /// Post news there too: Slack, Mattermost, Discord, Google Chat or any JSON; or set SLUGWATCH_WEBHOOK
-    #[arg(long, value_name = "URL")]
-    pub webhook: Option<String>,
-    /// Run this shell command too, with the news on its standard input
-    #[arg(long, value_name = "COMMAND")]
-    pub exec: Option<String>,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

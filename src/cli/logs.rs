@@ -1,4 +1,4 @@
-//! From the arguments that every analysis takes to its evidence and report.
+//! From the arguments that every analysis takes to its settings and its session.
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -7,9 +7,8 @@ use crate::TrailingSlash;
 use crate::error::{About, Result, fail};
 use crate::model::{Seconds, Window, now};
 use crate::read::format::Survey;
-use crate::report::Contents;
 use crate::run::config::{Config, moment};
-use crate::run::{Analyzer, Evidence};
+use crate::run::{Need, Session, Settings};
 use crate::store::state::{Access, State, side_files};
 use clap::{CommandFactory, ValueEnum};
 
@@ -70,16 +69,8 @@ fn expanded(paths: &[PathBuf]) -> Vec<PathBuf> {
     paths.iter().flat_map(|path| matches(path).unwrap_or(vec![path.clone()])).collect()
 }
 
-/// An analysis that has been run.
-pub struct Run {
-    pub analyzer: Analyzer,
-    pub state: Option<State>,
-    pub evidence: Evidence,
-    pub report: Contents,
-}
-
 impl LogArgs {
-    pub fn analyzer(&self) -> Result<Analyzer> {
+    pub fn settings(&self, need: Need) -> Result<Settings> {
         let (mut config, input) = (self.policy.config()?, &self.input);
         fn prefer<T: Clone>(flag: &Option<T>, key: &mut Option<T>) {
             *key = flag.clone().or(key.take());
@@ -109,7 +100,7 @@ impl LogArgs {
         if window.since >= window.until {
             return Err(fail("--since is not before --until; a date means the start of its day"));
         }
-        Analyzer::new(config, window)
+        Settings::new(config, window, need)
     }
 
     /// Those that were named, or else those of the config's site.
@@ -120,37 +111,40 @@ impl LogArgs {
         }
     }
 
-    pub fn run(&self, analyzer: Analyzer) -> Result<Run, Failure> {
-        self.run_with(analyzer, false)
+    pub fn open(&self, settings: Settings) -> Result<Session, Failure> {
+        Ok(self.open_for(settings, Access::Read)?.0)
     }
 
-    /// With `tells`, the state stays open, to be told what has been printed.
-    pub fn run_with(&self, analyzer: Analyzer, tells: bool) -> Result<Run, Failure> {
-        let paths = self.paths(&analyzer.config, analyzer.config.state.is_some())?;
-        let access = match (paths.is_empty(), tells) {
-            (true, false) => Access::Read,
-            (true, true) => Access::Change,
-            (false, _) => Access::Create,
-        };
-        let open = |path| State::open(path, access, analyzer.memory());
-        let state = analyzer.config.state.as_deref().map(open).transpose()?;
-        let inputs = analyzer.discover(&paths);
+    /// The same for a command that can do without logs.
+    pub fn open_if_any(&self, settings: Settings) -> Result<Session, Failure> {
+        if self.has_logs(&settings.config) {
+            self.open(settings)
+        } else {
+            Ok(Session::without_logs(settings))
+        }
+    }
+
+    /// `access` is what the command needs of the state even if there are no logs to add.
+    pub fn open_for(
+        &self,
+        settings: Settings,
+        access: Access,
+    ) -> Result<(Session, Option<State>), Failure> {
+        let paths = self.paths(&settings.config, settings.config.state.is_some())?;
+        let access = if paths.is_empty() { access } else { Access::Create };
+        let inputs = settings.discover(&paths);
+        let empty = paths.first().filter(|_| inputs.is_empty());
         let total =
             inputs.iter().map(|input| (input.regular || !input.named).then_some(input.size)).sum();
         let bar = console::progress_bar(total, self.input.quiet);
-        let progress = |bytes| bar.inc(bytes);
-        let evidence = match &state {
-            Some(state) => analyzer.read_with_state(inputs, state, now(), &progress),
-            None => analyzer.read(&inputs, &progress),
-        };
+        let session = Session::open(settings, inputs, access, now(), &|bytes| bar.inc(bytes));
         bar.finish_and_clear();
-        let mut evidence = evidence?;
-        // A reader lets go at once, since a writer has to wait for it.
-        let state = state.filter(|_| access != Access::Read);
-        if evidence.files.is_empty() && !paths.is_empty() {
-            evidence.notes.warnings.push(format!("{}: there is no file in it", paths[0].display()));
-        }
-        Ok(Run { report: analyzer.report(&evidence)?, analyzer, state, evidence })
+        let (mut session, state) = session?;
+        session
+            .report
+            .warnings
+            .extend(empty.map(|path| format!("{}: there is no file in it", path.display())));
+        Ok((session, state))
     }
 
     /// Whether logs or a state were named, here or in the config. Otherwise a command that can do
@@ -160,9 +154,18 @@ impl LogArgs {
     }
 
     /// Refuses to write over anything that the run reads. `lists` are the command's own inputs.
-    pub fn protect(&self, output: &Path, lists: &[&PathBuf], analyzer: &Analyzer) -> Result<()> {
+    pub fn protect(
+        &self,
+        outputs: &[PathBuf],
+        lists: &[&PathBuf],
+        settings: &Settings,
+    ) -> Result<()> {
+        outputs.iter().try_for_each(|output| self.protect_from(output, lists, settings))
+    }
+
+    fn protect_from(&self, output: &Path, lists: &[&PathBuf], settings: &Settings) -> Result<()> {
         let (Ok(target), true) = (output.canonicalize(), output.is_file()) else { return Ok(()) };
-        let config = &analyzer.config;
+        let config = &settings.config;
         let logs =
             expanded(if self.input.paths.is_empty() { &config.logs } else { &self.input.paths });
         let of_state = Vec::from_iter(config.state.iter().flat_map(|path| side_files(path)));
@@ -172,9 +175,9 @@ impl LogArgs {
         let is_it = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == target);
         // Last night's report may lie among the logs.
         let is_found_log = || {
-            let survey = Survey::of_file(&target, &analyzer.format);
+            let survey = Survey::of_file(&target, &settings.format);
             (survey.name.is_some() || survey.is_error_log || survey.problem.is_some())
-                && analyzer.discover(&logs).iter().flat_map(|input| &input.path).any(is_it)
+                && settings.discover(&logs).iter().flat_map(|input| &input.path).any(is_it)
         };
         if named.any(is_it) || lists.iter().copied().any(is_it) || is_found_log() {
             let name = output.display();
@@ -224,12 +227,7 @@ impl LogArgs {
     }
 }
 
-impl Run {
-    pub fn without_logs(analyzer: Analyzer) -> Run {
-        let (evidence, report) = analyzer.nothing();
-        Run { analyzer, state: None, evidence, report }
-    }
-
+impl Session {
     /// Says on standard error what went wrong with the input. Returns whether any was damaged.
     pub fn complain(&self, quiet: bool) -> bool {
         self.report.errors().for_each(|error| console::complain("error", &error));

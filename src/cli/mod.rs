@@ -5,16 +5,20 @@ mod args;
 mod console;
 mod crawl;
 mod deliver;
-mod inspect;
+mod explain;
 mod logs;
+mod map;
 mod news;
+mod output;
 mod parse;
 mod redirects;
 mod report;
+mod rules_file;
 mod setup;
 mod shell;
 mod sites;
 mod urls;
+mod verify;
 mod watch;
 
 use std::io;
@@ -83,9 +87,9 @@ fn run() -> Result<Status, Failure> {
         None => report::run(cli.report),
         Some(Command::Parse(args)) => parse::run(args),
         Some(Command::Crawl(args)) => crawl::run(args),
-        Some(Command::Explain(args)) => inspect::explain(args),
-        Some(Command::Verify(args)) => inspect::verify(args),
-        Some(Command::Map(args)) => redirects::map(args),
+        Some(Command::Explain(args)) => explain::run(args),
+        Some(Command::Verify(args)) => verify::run(args),
+        Some(Command::Map(args)) => map::run(args),
         Some(Command::Redirects(args)) => redirects::run(args),
         Some(Command::Watch(args)) => watch::run(args),
         Some(Command::Sites(args)) => sites::run(args),

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use crate::error::{Result, fail};
 use crate::model::{Request, Skip};
 use crate::report::json::{Parsed, write_line};
-use crate::run::{Analyzer, losses, no_requests};
+use crate::run::Need;
+use crate::run::{Settings, losses, no_requests};
 use crate::store::scan::{Consumer, Scan, Task, Work};
 use crate::store::tally::Origin;
 use crate::url::normalize::parts::host_name;
@@ -14,14 +15,14 @@ use super::args::{LogArgs, ParseArgs, PolicyArgs};
 use super::{Failure, Status, console};
 
 struct Printer<'a> {
-    analyzer: &'a Analyzer,
+    settings: &'a Settings,
     lines: Vec<u8>,
     failure: Option<io::Error>,
 }
 
 impl Consumer<'_> for Printer<'_> {
     fn request(&mut self, request: &Request, _: u64, _: &[u8]) -> Result<(), Skip> {
-        let Analyzer { filter, rules, .. } = self.analyzer;
+        let Settings { filter, rules, .. } = self.settings;
         if !filter.window.overlaps(request.time, request.time) {
             return Err(Skip::OutsideWindow);
         } else if !filter.sites.is_empty()
@@ -46,26 +47,26 @@ pub fn run(args: ParseArgs) -> Result<Status, Failure> {
         policy: PolicyArgs { config: args.config, ..PolicyArgs::default() },
         ..LogArgs::default()
     };
-    let analyzer = args.analyzer()?;
-    let inputs = analyzer.discover(&args.input.paths(false)?);
+    let settings = args.settings(Need::Totals)?;
+    let inputs = settings.discover(&args.input.paths(false)?);
     let tasks: Vec<Task> =
         inputs.iter().map(|input| Task { input, resume: None, first: None }).collect();
     let work = Work::new(
         Scan {
-            format: &analyzer.format,
-            chunk_size: analyzer.chunk_size,
+            format: &settings.format,
+            chunk_size: settings.chunk_size,
             remember: false,
             progress: &|_| {},
         },
         &tasks,
     );
-    let mut printer = Printer { analyzer: &analyzer, lines: Vec::new(), failure: None };
+    let mut printer = Printer { settings: &settings, lines: Vec::new(), failure: None };
     work.join(&mut printer)
         .map_err(|error| printer.failure.map_or(error.into(), Failure::Stdout))?;
 
     let files = work.finish();
     if files.iter().all(|file| file.requests == 0) {
-        return Err(no_requests(&files, &analyzer).into());
+        return Err(no_requests(&files, &settings).into());
     }
     let errors: Vec<String> = files.iter().filter_map(|file| file.problem()).collect();
     errors.iter().for_each(|error| console::complain("error", error));

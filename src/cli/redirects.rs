@@ -1,54 +1,19 @@
-//! `slugwatch redirects` and `slugwatch map`.
+//! `slugwatch redirects`.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::check::ask::{Site, add_titles, check_map, check_rules};
+use crate::check::ask::{Site, check_rules};
 use crate::check::inspect::{are_live, check_table, sent_to_no_page};
 use crate::error::{About, Result, fail};
-use crate::judge::proof::Scope;
 use crate::judge::symptoms::Purpose;
-use crate::lists::read_lists;
-use crate::read::source::read_text;
-use crate::redirects::servers::{self, Output, Plan};
+use crate::redirects::servers::{self, Plan};
 use crate::redirects::table::read_mapping;
-use crate::run::Analyzer;
-use crate::url::normalize::Address;
+use crate::run::Need;
 use crate::words::{count, some_of};
 
-use super::args::{FileArgs, LogArgs, MapArgs, RedirectsArgs};
-use super::logs::Run;
-use super::{Failure, Status, console};
-
-impl FileArgs {
-    /// What the file has now, if that is to stay. `lists` are inputs, which it may not be.
-    fn kept(
-        &self,
-        logs: &LogArgs,
-        lists: &[&PathBuf],
-        analyzer: &Analyzer,
-    ) -> Result<Option<String>> {
-        let Some(path) = &self.output else { return Ok(None) };
-        logs.protect(path, lists, analyzer)?;
-        let text = (path.is_file() && !self.replace).then(|| read_text(path)).transpose()?;
-        Ok(text.filter(|text| !text.trim().is_empty()))
-    }
-
-    fn name(&self) -> String {
-        self.output.as_ref().map(|path| path.display().to_string()).unwrap_or_default()
-    }
-
-    fn write(&self, output: &Output, kept: Option<&str>, quiet: bool) -> Result<(), Failure> {
-        match &self.output {
-            // Not even its encoding changes if there is nothing to add.
-            Some(_) if kept == Some(&output.text) => {}
-            Some(path) => console::to_file(path, |out| out.write_all(output.text.as_bytes()))?,
-            None => console::to_stdout(|out| out.write_all(output.text.as_bytes()))?,
-        }
-        output.warnings.iter().filter(|_| !quiet).for_each(|it| console::complain("warning", it));
-        Ok(())
-    }
-}
+use super::args::RedirectsArgs;
+use super::{Failure, Status};
+use crate::run::Session;
 
 /// So many dead ends are named in the file, and the rest are counted.
 const MAX_NOTED: usize = 100;
@@ -56,54 +21,54 @@ const MAX_NOTED: usize = 100;
 pub fn run(args: RedirectsArgs) -> Result<Status, Failure> {
     // A table may take its own rows in again, but not be replaced by what is made of them.
     let table = args.from.iter().filter(|_| args.file.replace);
-    let (mut analyzer, quiet) = (args.logs.analyzer()?, args.logs.input.quiet);
-    let kept = args.file.kept(&args.logs, &Vec::from_iter(table), &analyzer)?;
-    let urls = analyzer.rules.clone();
+    let need = if args.from.is_some() { Need::Table } else { Need::Report };
+    let (settings, quiet) = (args.logs.settings(need)?, args.logs.input.quiet);
+    let kept = args.file.kept(&args.logs, &Vec::from_iter(table), &settings)?;
+    let urls = settings.rules.clone();
     let of_table = |table: &PathBuf| {
-        Plan::of_table(read_mapping(table, &urls)?, &analyzer.filter.sites, &urls)
+        Plan::of_table(read_mapping(table, &urls)?, &settings.filter.sites, &urls)
             .about(table.display())
     };
     let table = args.from.as_ref().map(of_table).transpose()?;
-    // A table may move images too.
-    analyzer.filter.assets |= table.is_some();
-    let needs_logs = table.is_none() || args.logs.has_logs(&analyzer.config);
-    let against = args.against.prepare(&analyzer.config, quiet)?;
-    let mut run = if needs_logs { args.logs.run(analyzer)? } else { Run::without_logs(analyzer) };
+    let needs_logs = table.is_none() || args.logs.has_logs(&settings.config);
+    let against = args.against.prepare(&settings.config, quiet)?;
+    let mut session =
+        if needs_logs { args.logs.open(settings)? } else { Session::without_logs(settings) };
     if let Some(against) = against.as_ref().filter(|_| table.is_none()) {
-        against.amend(&mut run, Purpose::Rules)?;
-        let fixed = run.report.findings.checks.iter().flat_map(|checks| checks.fixed());
+        against.amend(&mut session, Purpose::Rules)?;
+        let fixed = session.report.findings.checks.iter().flat_map(|checks| checks.fixed());
         let fixed = Vec::from_iter(fixed.map(|(url, ..)| url));
         let (urls, some) = (count(fixed.len(), "URL"), some_of(&fixed, 3));
         let warning =
             format!("no rule for {urls} that the site already answers in another way: {some}");
-        run.report.warnings.extend((!fixed.is_empty()).then_some(warning));
+        session.report.warnings.extend((!fixed.is_empty()).then_some(warning));
     }
     let is_dry = args.against.dry_run;
-    let is_damaged = run.complain(quiet || is_dry);
+    let is_damaged = session.complain(quiet || is_dry);
     let (mut plan, mut warnings) = match table {
         Some(table) => table,
-        None => (from_logs(&run)?, Vec::new()),
+        None => (from_logs(&session)?, Vec::new()),
     };
     plan.rules.retain(|rule| rule.is_exact() || !args.exact);
     if args.from.is_some() {
         warnings.extend(if needs_logs {
-            check(&mut plan, &run)?
+            check(&mut plan, &session)?
         } else {
             plan.slips(|_| false, &urls)
         });
     }
     if let Some(against) = against.as_ref().filter(|_| args.from.is_some()) {
-        let hosts = super::inspect::hosts_of(&plan.rules);
+        let hosts = super::against::hosts_of(&plan.rules);
         let check = |site: &Site| {
             check_rules(&mut plan.rules, site);
             Ok(())
         };
-        warnings.extend(against.ask(&run.analyzer, hosts, check)?.warnings);
+        warnings.extend(against.ask(&session.settings, hosts, check)?.warnings);
     }
     if let Some(against) = against.filter(|_| is_dry) {
         return against.print_questions();
     }
-    warnings.extend(note_dead_ends(&mut plan, &run)?);
+    warnings.extend(note_dead_ends(&mut plan, &session)?);
     let mut output =
         servers::write(&plan, args.server, kept.as_deref(), &urls).about(args.file.name())?;
     output.warnings.extend(warnings);
@@ -112,9 +77,12 @@ pub fn run(args: RedirectsArgs) -> Result<Status, Failure> {
     Ok(Status::of(is_damaged, false))
 }
 
-fn from_logs(run: &Run) -> Result<Plan> {
-    let mut plans =
-        crate::judge::advice::plans(&run.report.advice, &run.report.findings, &run.analyzer.rules);
+fn from_logs(session: &Session) -> Result<Plan> {
+    let mut plans = crate::judge::advice::plans(
+        &session.report.advice,
+        &session.report.findings,
+        &session.settings.rules,
+    );
     if plans.len() > 1 {
         let sites =
             Vec::from_iter(plans.iter().map(|(site, _)| site.as_deref().unwrap_or("(no host)")));
@@ -127,22 +95,20 @@ fn from_logs(run: &Run) -> Result<Plan> {
 }
 
 /// Puts a table's rules through the gate. Returns warnings.
-fn check(plan: &mut Plan, run: &Run) -> Result<Vec<String>> {
-    let tally = &run.evidence.tally;
-    run.analyzer.judge(|options| {
-        let scope = Scope::read(tally, options)?;
-        check_table(&mut plan.rules, &scope)?;
+fn check(plan: &mut Plan, session: &Session) -> Result<Vec<String>> {
+    session.with_scope(|scope| {
+        check_table(&mut plan.rules, scope)?;
         let exact = plan.rules.iter().filter(|rule| rule.is_exact() && !rule.from.contains('?'));
-        let live = are_live(&Vec::from_iter(exact.map(|rule| &*rule.from)), &scope)?;
-        Ok(plan.slips(|url| live.contains(url), options.rules))
+        let live = are_live(&Vec::from_iter(exact.map(|rule| &*rule.from)), scope)?;
+        Ok(plan.slips(|url| live.contains(url), scope.options.rules))
     })
 }
 
 /// Notes the dead URLs that a pattern would send to no page. Returns a warning of them.
-fn note_dead_ends(plan: &mut Plan, run: &Run) -> Result<Option<String>> {
-    let (findings, tally) = (&run.report.findings, &run.evidence.tally);
+fn note_dead_ends(plan: &mut Plan, session: &Session) -> Result<Option<String>> {
+    let (findings, tally) = (&session.report.findings, &session.tally);
     let lost =
-        run.analyzer.judge(|options| sent_to_no_page(&plan.rules, findings, tally, options))?;
+        session.settings.judge(|options| sent_to_no_page(&plan.rules, findings, tally, options))?;
     plan.notes.extend(
         lost.iter()
             .take(MAX_NOTED)
@@ -155,43 +121,4 @@ fn note_dead_ends(plan: &mut Plan, run: &Run) -> Result<Option<String>> {
             count(lost.len(), "dead URL")
         )
     }))
-}
-
-pub fn map(args: MapArgs) -> Result<Status, Failure> {
-    let analyzer = args.logs.analyzer()?.without_sums();
-    let has_logs = args.logs.has_logs(&analyzer.config);
-    if args.old.is_empty() && !has_logs {
-        return Err(fail("the old URLs have to come from --old, or from logs").into());
-    }
-    let lists = Vec::from_iter(args.old.iter().chain(&args.new));
-    let kept = args.file.kept(&args.logs, &lists, &analyzer)?;
-    let (old, mut new) = (read_lists(&args.old)?, read_lists(&args.new)?);
-    let (quiet, urls) = (args.logs.input.quiet, analyzer.rules.clone());
-    let against = args.against.prepare(&analyzer.config, quiet)?;
-    let run = if has_logs { args.logs.run(analyzer)? } else { Run::without_logs(analyzer) };
-    let (tally, is_damaged) = (&run.evidence.tally, run.complain(quiet));
-    let (map, warnings) = match &against {
-        None => (run.analyzer.map(&old, &new, tally)?, Vec::new()),
-        Some(against) => {
-            let hosts = new.iter().map(|page| Address::parse(page.url.as_bytes()).host);
-            let asked = against.ask(&run.analyzer, BTreeSet::from_iter(hosts), |site| {
-                add_titles(&mut new, &old, site);
-                let mut map = run.analyzer.map(&old, &new, tally)?;
-                check_map(&mut map, site);
-                Ok(map)
-            })?;
-            if args.against.dry_run {
-                return against.print_questions();
-            }
-            (asked.value, asked.warnings)
-        }
-    };
-    let (mut output, summary) =
-        crate::report::map::write_map(&map, kept.as_deref(), &urls).about(args.file.name())?;
-    output.warnings.extend(warnings);
-    args.file.write(&output, kept.as_deref(), quiet)?;
-    if !quiet {
-        console::complain("note", &summary);
-    }
-    Ok(Status::of(is_damaged, false))
 }

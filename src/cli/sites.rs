@@ -1,11 +1,11 @@
 //! `slugwatch each-site`: the report of each site in a config, and an overview.
 
 use crate::error::About;
-use crate::report::json;
 use crate::report::overview::{Line, Overview};
+use crate::report::{Format, json};
 use crate::run::config::Config;
 
-use super::args::{InputArgs, LogArgs, PolicyArgs, ReportArgs, SitesArgs, TextOrJson};
+use super::args::{InputArgs, LogArgs, OutputArgs, PolicyArgs, ReportArgs, SitesArgs};
 use super::{Failure, Status, console, report};
 
 pub fn run(args: SitesArgs) -> Result<Status, Failure> {
@@ -21,7 +21,7 @@ pub fn run(args: SitesArgs) -> Result<Status, Failure> {
         };
         let input = InputArgs { quiet: args.quiet, ..InputArgs::default() };
         let own = ReportArgs {
-            output: vec![args.output.join(&file)],
+            out: OutputArgs { output: vec![args.output.join(&file)], format: None },
             new_only: args.new_only,
             logs: LogArgs { input, policy, ..LogArgs::default() },
             ..ReportArgs::default()
@@ -43,9 +43,12 @@ pub fn run(args: SitesArgs) -> Result<Status, Failure> {
     let overview = Overview::new(lines);
     console::to_file(&args.output.join("index.html"), |out| overview.write_html(out))?;
     match args.format {
-        TextOrJson::Json => console::to_stdout(|out| json::write(&overview, out))?,
-        TextOrJson::Text if args.new_only => {}
-        TextOrJson::Text => console::to_stdout(|out| overview.write_text(out))?,
+        _ if args.new_only => {}
+        Format::Json => console::to_stdout(|out| json::write(&overview, out))?,
+        Format::Html => console::to_stdout(|out| overview.write_html(out))?,
+        format => {
+            console::to_stdout(|out| overview.document().write(format, console::terminal(), out))?
+        }
     }
     let worst = [Status::Failed, Status::Damaged, Status::Findings];
     Ok(worst.into_iter().find(|it| statuses.contains(it)).unwrap_or(Status::Done))

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use crate::check::inspect::live_pages;
 use crate::error::{About, Result, fail};
-use crate::judge::proof::Scope;
 use crate::lists::{read_sitemaps, with_scheme};
 use crate::read::source::{MAX_LINE, Stream, read_text};
 use crate::report::json;
+use crate::run::Need;
 use crate::safe::printable;
 use crate::words::{count, number};
 use crate::{Language, Lint, LintOptions, Normalizer, SlugOptions};
@@ -156,12 +156,9 @@ pub fn lint(args: LintArgs) -> Result<Status, Failure> {
             policy: args.policy,
             ..LogArgs::default()
         };
-        let run = logs.run(logs.analyzer()?)?;
-        live.extend(
-            run.analyzer
-                .judge(|options| live_pages(&Scope::read(&run.evidence.tally, options)?))?,
-        );
-        is_damaged = run.complain(false);
+        let session = logs.open(logs.settings(Need::Totals)?)?;
+        live.extend(session.with_scope(live_pages)?);
+        is_damaged = session.complain(false);
     } else if new.is_empty() && live.is_empty() {
         new = require_pipe("URLs").and_then(|()| list(Path::new("-")))?;
     }

@@ -1,156 +1,232 @@
-//! `slugwatch crawl` for a terminal, and as CSV.
+//! What crawlers do, as a document and as CSV.
 
 use std::io::{self, Write};
 
-use unicode_width::UnicodeWidthStr;
-
-use super::Rows;
-use super::terminal::{Ink, Terminal};
+use super::chart::Chart;
+use super::document::{Document, Figure, Part, Table, masked};
 use super::wording::crawl as wording;
-use crate::crawl::{By, Crawl, Habits, Line, Overview, Table, kind_of};
-use crate::lists::crawlers::Crawler;
-use crate::model::name_of;
+use super::{Format, Rows};
+use crate::crawl::{By, Crawl, Habits, Line, Overview, Periods, kind_of};
+use crate::judge::proof::series::series;
+use crate::lists::crawlers::{Crawler, Purpose};
+use crate::model::{DAY, name_of};
 use crate::safe::cell;
 use crate::url::mask::shortened;
 use crate::words::number;
 
-/// What fits one screen: lines of the two tables, and examples for a sentence.
-const FEW_CRAWLERS: usize = 10;
-const FEW_SECTIONS: usize = 5;
-const FEW_EXAMPLES: usize = 2;
-const TABLE_LINES: usize = 50;
 const MAX_KEY: usize = 300;
 const BARS: usize = 10;
 const COUNTS: [&str; 6] = ["hits", "URLs", "ok", "moved", "404", "failed"];
 
-struct Screen {
-    terminal: Terminal,
-    rows: Rows,
-    text: String,
+/// How many rows of each kind a document has.
+#[derive(Clone, Copy)]
+struct Limits {
+    crawlers: usize,
+    sections: usize,
+    examples: usize,
+    /// Of a table that stands alone.
+    lines: usize,
 }
 
-pub fn text(crawl: &Crawl, terminal: Terminal, rows: Rows) -> String {
-    let mut screen = Screen { terminal, rows, text: String::new() };
-    screen.line("", &wording::headline(crawl), Ink::Bold);
-    match (&crawl.overview, &crawl.periods) {
-        (Some(overview), _) => screen.overview(crawl, overview),
-        (None, Some(periods)) => {
-            screen.line("", &wording::periods(periods), Ink::Plain);
-            let usual = if crawl.tables.len() > 1 { FEW_CRAWLERS } else { TABLE_LINES };
-            for Table { by, lines } in &crawl.tables {
-                let lines = Vec::from_iter(lines.iter().filter(|it| it.counts.periods != [0, 0]));
-                screen.table(*by, &["before", "after", "change"], &lines, usual, |line| {
-                    let rates = periods.rates(line.counts.periods);
-                    vec![wording::rate(rates[0]), wording::rate(rates[1]), wording::change(rates)]
-                });
-            }
-        }
+const ONE_SCREEN: Limits = Limits { crawlers: 10, sections: 5, examples: 2, lines: 50 };
+const A_PAGE: Limits = Limits { crawlers: 50, sections: 50, examples: 50, lines: 1000 };
+
+pub fn document(crawl: &Crawl, rows: Rows, format: Format) -> Document {
+    let usual = if format == Format::Html { A_PAGE } else { ONE_SCREEN };
+    let [crawlers, sections, examples, lines] =
+        [usual.crawlers, usual.sections, usual.examples, usual.lines]
+            .map(|it| rows.limit(it, usize::MAX));
+    let mut document = Document { about: wording::about_logs(&crawl.input), ..Document::default() };
+    let periods = crawl.periods.as_ref().filter(|_| crawl.overview.is_none());
+    let headline = Part::Headline(String::new(), wording::headline(crawl));
+    document
+        .add("", [headline].into_iter().chain(periods.map(wording::periods).map(Part::Sentence)));
+    match (&crawl.overview, periods) {
+        (Some(overview), _) => add_overview(
+            crawl,
+            overview,
+            Limits { crawlers, sections, examples, lines },
+            format,
+            &mut document,
+        ),
+        (None, Some(periods)) => add_comparison(
+            crawl,
+            periods,
+            if crawl.tables.len() > 1 { crawlers } else { lines },
+            &mut document,
+        ),
         (None, None) => {
-            let (Table { by, lines }, last) = (&crawl.tables[0], ["last"]);
-            let usual = if *by == By::Day { usize::MAX } else { TABLE_LINES };
-            let headings = [&COUNTS[..], &last[..usize::from(*by != By::Day)]].concat();
-            screen.table(*by, &headings, &Vec::from_iter(lines), usual, |line| {
-                let last = line.counts.times()[1].map_or("never".into(), |it| it.format("%F"));
-                counts(line).into_iter().chain([last]).collect()
-            });
+            let by = crawl.tables[0].by;
+            let most = if by == By::Day { rows.limit(usize::MAX, usize::MAX) } else { lines };
+            document.add("", of_counts(by, crawl.table(by), most));
         }
     }
-    screen.text.push('\n');
-    screen.line("", &wording::trust(crawl), Ink::Dim);
-    screen.text
+    document.add("", [Part::Footnote(wording::trust(crawl))]);
+    document
 }
 
-fn counts(line: &Line) -> Vec<String> {
-    [line.counts.hits, line.counts.urls]
+/// The overview, as a part of the report's HTML page.
+pub fn for_report(crawl: &Crawl) -> Document {
+    let share = wording::percent(crawl.hits(), crawl.input.requests);
+    let mut document = Document::default();
+    document.add(
+        "",
+        [Part::Footnote(format!(
+            "Crawlers made {share} of all requests. {}",
+            wording::trust(crawl)
+        ))],
+    );
+    crawl
+        .overview
+        .iter()
+        .for_each(|it| add_overview(crawl, it, A_PAGE, Format::Html, &mut document));
+    document
+}
+
+fn amount(value: u64) -> Figure {
+    Figure::Text(number(value), value as f64)
+}
+
+fn share(part: u64, whole: u64) -> Figure {
+    Figure::Text(wording::percent(part, whole), part as f64 / whole.max(1) as f64)
+}
+
+fn change(rates: [f64; 2]) -> Figure {
+    Figure::Text(wording::change(rates), rates[1] / rates[0].max(f64::EPSILON))
+}
+
+fn counts(line: &Line) -> impl Iterator<Item = Figure> {
+    [line.counts.hits, line.counts.urls].into_iter().chain(line.counts.answers).map(amount)
+}
+
+/// `None` if there are no lines.
+fn table<'a>(
+    by: By,
+    headings: &[&str],
+    lines: impl IntoIterator<Item = &'a Line>,
+    most: usize,
+    figures: impl Fn(&Line) -> Vec<Figure>,
+) -> Option<Part> {
+    let lines = Vec::from_iter(lines);
+    let row = |line: &&Line| {
+        let mark = if by == By::Crawler && line.counts.verified > 0 { " (verified)" } else { "" };
+        (shortened(&line.key, MAX_KEY) + mark, figures(line))
+    };
+    let headings =
+        [name_of(by)].into_iter().chain(headings.iter().map(|it| it.to_string())).collect();
+    let (rows, omitted) =
+        (lines.iter().take(most).map(row).collect(), lines.len().saturating_sub(most));
+    (!lines.is_empty()).then_some(Part::Table(Table { headings, rows, omitted }))
+}
+
+fn of_counts(by: By, lines: &[Line], most: usize) -> Option<Part> {
+    let last = (by != By::Day).then_some("last");
+    table(by, &Vec::from_iter(COUNTS.into_iter().chain(last)), lines, most, |line| {
+        let time = line.counts.times()[1];
+        let time = Figure::Text(
+            time.map_or("never".into(), |it| it.format("%F")),
+            time.map_or(0.0, |it| it.0 as f64),
+        );
+        counts(line).chain(last.map(|_| time)).collect()
+    })
+}
+
+fn add_comparison(crawl: &Crawl, periods: &Periods, most: usize, document: &mut Document) {
+    for own in &crawl.tables {
+        let lines = own.lines.iter().filter(|it| it.counts.periods != [0, 0]);
+        document.add(
+            "",
+            table(own.by, &["before", "after", "change"], lines, most, |line| {
+                let rates = periods.rates(line.counts.periods);
+                rates
+                    .map(|it| Figure::Text(wording::rate(it), it))
+                    .into_iter()
+                    .chain([change(rates)])
+                    .collect()
+            }),
+        );
+    }
+}
+
+fn add_overview(
+    crawl: &Crawl,
+    overview: &Overview,
+    limits: Limits,
+    format: Format,
+    document: &mut Document,
+) {
+    // A page has charts in place of the bars.
+    let has_charts = format == Format::Html;
+    document.add("", charts(crawl, overview).into_iter().filter(|_| has_charts).map(Part::Chart));
+    let headings =
+        ["kind", "hits", "URLs", "ok", "404"].into_iter().chain((!has_charts).then_some("trend"));
+    let headings = Vec::from_iter(headings.chain(crawl.periods.map(|_| "7 days")));
+    document.add(
+        "",
+        table(
+            By::Crawler,
+            &headings,
+            crawl.table(By::Crawler),
+            limits.crawlers,
+            |Line { key, counts }| {
+                let habits = overview.habits.iter().find(|it| it.crawler.name() == key);
+                let kind = Figure::Text(kind_of(Crawler::named(key)).to_owned(), 0.0);
+                let [ok, not_found] = [0, 2].map(|at| share(counts.answers[at], counts.hits));
+                let trend = (!has_charts).then(|| {
+                    Figure::Bars(habits.map(|it| bars(it, &overview.days)).unwrap_or_default())
+                });
+                let figures =
+                    [kind, amount(counts.hits), amount(counts.urls), ok, not_found].into_iter();
+                figures
+                    .chain(trend)
+                    .chain(crawl.periods.map(|it| change(it.rates(counts.periods))))
+                    .collect()
+            },
+        ),
+    );
+    let headings = [&["share"], &COUNTS[..]].concat();
+    document.add(
+        "",
+        table(By::Section, &headings, crawl.table(By::Section), limits.sections, |line| {
+            [share(line.counts.hits, crawl.hits())].into_iter().chain(counts(line)).collect()
+        }),
+    );
+    for block in wording::blocks(overview) {
+        document.add(
+            &block.title,
+            block.notes.into_iter().map(|note| {
+                let examples = note.examples.into_iter().take(limits.examples);
+                let examples =
+                    Vec::from_iter(examples.map(|(url, facts)| (shortened(&url, MAX_KEY), facts)));
+                let omitted = note.count.saturating_sub(examples.len());
+                Part::Examples(masked(&note.text), examples, omitted)
+            }),
+        );
+    }
+}
+
+fn charts(crawl: &Crawl, overview: &Overview) -> Vec<Chart> {
+    let [first, last] = [crawl.input.first, crawl.input.last].map(|it| it.map_or(0, |it| it.0));
+    let daily = |purpose, outcomes: std::ops::Range<usize>| {
+        let own = overview.habits.iter().filter(|it| it.crawler.purpose() == Some(purpose));
+        let days =
+            own.flat_map(|it| &it.days).filter(|(day, _)| overview.days.binary_search(day).is_ok());
+        series(days.map(|(day, hits)| (day * DAY, hits[outcomes.clone()].iter().sum())), DAY)
+    };
+    let kinds = vec![
+        ("main", "search", daily(Purpose::Search, 0..4)),
+        ("warn", "AI", daily(Purpose::Ai, 0..4)),
+        ("old", "other", daily(Purpose::Other, 0..4)),
+    ];
+    let answers =
+        [("good", "served"), ("old", "redirected"), ("bad", "not found"), ("warn", "failed")];
+    let answers =
+        (0..).zip(answers).map(|(at, it)| (it.0, it.1, daily(Purpose::Search, at..at + 1)));
+    let charts = [("Crawlers' hits", kinds), ("Search crawlers' hits", answers.collect())];
+    charts
         .into_iter()
-        .chain(line.counts.answers)
-        .map(number)
+        .filter_map(|(title, layers)| Chart::new(title, layers, DAY, (first, last)))
         .collect()
-}
-
-impl Screen {
-    fn line(&mut self, lead: &str, text: &str, ink: Ink) {
-        let text = self.terminal.show(&shortened(text, 3 * MAX_KEY));
-        self.text += &self.terminal.hang(lead, Ink::Dim, &text, ink);
-    }
-
-    fn overview(&mut self, crawl: &Crawl, overview: &Overview) {
-        let terminal = self.terminal;
-        let crawlers = Vec::from_iter(crawl.table(By::Crawler));
-        let headings = ["kind", "hits", "URLs", "ok", "404", "trend", "7 days"];
-        let headings = &headings[..headings.len() - usize::from(crawl.periods.is_none())];
-        self.table(By::Crawler, headings, &crawlers, FEW_CRAWLERS, |Line { key, counts }| {
-            let habits = overview.habits.iter().find(|it| it.crawler.name() == key);
-            let share = |at: usize| wording::percent(counts.answers[at], counts.hits);
-            let change = crawl.periods.map(|it| wording::change(it.rates(counts.periods)));
-            vec![
-                kind_of(Crawler::named(key)).to_owned(),
-                number(counts.hits),
-                number(counts.urls),
-                share(0),
-                share(2),
-                habits.map(|it| terminal.sparkline(&bars(it, &overview.days))).unwrap_or_default(),
-                change.unwrap_or_default(),
-            ]
-        });
-        let (sections, all) = (Vec::from_iter(crawl.table(By::Section)), crawl.hits());
-        let headings = [&["share"], &COUNTS[..]].concat();
-        self.table(By::Section, &headings, &sections, FEW_SECTIONS, |line| {
-            [vec![wording::percent(line.counts.hits, all)], counts(line)].concat()
-        });
-        for block in wording::blocks(overview) {
-            self.text += &format!("\n{}\n", terminal.paint(Ink::Bold, &block.title.to_uppercase()));
-            for note in &block.notes {
-                self.line("  ", &note.text, Ink::Plain);
-                let examples = note.examples.iter().take(self.rows.limit(FEW_EXAMPLES, usize::MAX));
-                for (url, facts) in examples {
-                    let joint = if facts.is_empty() { "" } else { ": " };
-                    self.line("    - ", &format!("{url}{joint}{facts}"), Ink::Dim);
-                }
-            }
-        }
-    }
-
-    /// A key that leaves no room for its figures has a line of its own.
-    fn table(
-        &mut self,
-        by: By,
-        headings: &[&str],
-        lines: &[&Line],
-        usual: usize,
-        cells: impl Fn(&Line) -> Vec<String>,
-    ) {
-        if lines.is_empty() {
-            return;
-        }
-        let terminal = self.terminal;
-        let shown = lines.iter().take(self.rows.limit(usual, usize::MAX)).map(|line| {
-            let is_verified = by == By::Crawler && line.counts.verified > 0;
-            let mark = if is_verified { " (verified)" } else { "" };
-            (terminal.show(&shortened(&line.key, MAX_KEY)) + mark, cells(line))
-        });
-        let head = (name_of(by).to_uppercase(), headings.iter().map(|it| it.to_string()).collect());
-        let rows: Vec<(String, Vec<String>)> = [head].into_iter().chain(shown).collect();
-        let width = |at: usize| rows.iter().map(|row| row.1[at].width()).max().unwrap_or(0);
-        let widths = Vec::from_iter((0..headings.len()).map(|at| width(at) + 2));
-        let room = terminal.width.saturating_sub(widths.iter().sum());
-        let room = room.min(rows.iter().map(|row| row.0.width()).max().unwrap_or(0));
-        self.text.push('\n');
-        for (at, (key, cells)) in rows.iter().enumerate() {
-            let pad = |width: usize, text: &str| " ".repeat(width.saturating_sub(text.width()));
-            let figures = cells.iter().zip(&widths).map(|(cell, &width)| pad(width, cell) + cell);
-            let figures = String::from_iter(figures);
-            let key = match key.width() <= room {
-                true => format!("{key}{}", pad(room, key)),
-                false => terminal.hang("", Ink::Plain, key, Ink::Plain) + &pad(room, ""),
-            };
-            let ink = if at == 0 { Ink::Bold } else { Ink::Plain };
-            self.text += &(terminal.paint(ink, &(key + figures.trim_end())) + "\n");
-        }
-        if let more @ 1.. = lines.len() + 1 - rows.len() {
-            self.line("", &format!("and {} more (--top N, --all)", number(more as u64)), Ink::Dim);
-        }
-    }
 }
 
 /// Its mean hits over equal runs of the days that the logs have.

@@ -1,12 +1,15 @@
-//! One file for each output. Reports render; they never decide.
+//! Words and layouts. What is for people is worded once, as a `Document`, which `text`, `markdown`
+//! and `html` lay out. Reports render; they never decide.
 
 pub mod alert;
+mod chart;
 mod chat;
 pub mod crawl;
 mod csv;
 mod digest;
+mod document;
+pub mod explain;
 mod html;
-pub mod inspect;
 pub mod json;
 pub mod map;
 mod markdown;
@@ -14,7 +17,7 @@ pub mod overview;
 mod prometheus;
 mod terminal;
 mod text;
-mod verification;
+pub mod verify;
 mod wording;
 
 use std::io::{self, Write};
@@ -31,6 +34,7 @@ use crate::judge::symptoms::Findings;
 use crate::store::scan::Outcome;
 use crate::url::normalize::Rules;
 use digest::Digest;
+use document::Document;
 
 /// A screen's worth of entries.
 const TOP: usize = 10;
@@ -83,23 +87,30 @@ pub enum Format {
     Text,
     Json,
     Csv,
-    #[cfg_attr(feature = "cli", value(alias = "md"))]
     Markdown,
     Html,
     Prometheus,
 }
 
 impl Format {
+    /// Of its files, the usual one first.
+    pub fn endings(self) -> &'static [&'static str] {
+        match self {
+            Format::Text => &["txt", "text"],
+            Format::Json => &["json"],
+            Format::Csv => &["csv"],
+            Format::Markdown => &["md", "markdown"],
+            Format::Html => &["html", "htm"],
+            Format::Prometheus => &["prom"],
+        }
+    }
+
     pub fn of_file(path: &Path) -> Option<Format> {
-        Some(match &*path.extension()?.to_str()?.to_ascii_lowercase() {
-            "txt" | "text" => Format::Text,
-            "json" => Format::Json,
-            "csv" => Format::Csv,
-            "md" | "markdown" => Format::Markdown,
-            "html" | "htm" => Format::Html,
-            "prom" => Format::Prometheus,
-            _ => return None,
-        })
+        use Format::*;
+        let ending = path.extension()?.to_str()?.to_ascii_lowercase();
+        [Text, Json, Csv, Markdown, Html, Prometheus]
+            .into_iter()
+            .find(|it| it.endings().contains(&&*ending))
     }
 
     /// How many fixes it is sure to show.
@@ -147,6 +158,13 @@ pub struct Style<'a> {
     pub rules: &'a Rules,
 }
 
+impl<'a> Style<'a> {
+    /// For a file, with no commands to suggest.
+    pub fn new(rows: Rows, rules: &'a Rules) -> Style<'a> {
+        Style { rows, is_news: false, site: None, terminal: Terminal::default(), inputs: "", rules }
+    }
+}
+
 impl Contents {
     /// Each damaged or unreadable input, with the cause.
     pub fn errors(&self) -> impl Iterator<Item = String> {
@@ -155,15 +173,25 @@ impl Contents {
 
     pub fn write(&self, format: Format, style: &Style, mut out: impl Write) -> io::Result<()> {
         match format {
-            Format::Text => out.write_all(
-                text::render(&Digest::new(self, style, TOP, usize::MAX), style.terminal).as_bytes(),
-            ),
-            Format::Markdown => out
-                .write_all(markdown::render(&Digest::new(self, style, TOP, usize::MAX)).as_bytes()),
+            Format::Text | Format::Markdown => Digest::new(self, style, TOP, usize::MAX)
+                .document()
+                .write(format, style.terminal, &mut out),
             Format::Html => html::write(self, style, out),
             Format::Json => json::write_report(self, out),
             Format::Csv => csv::write(&self.findings, out),
             Format::Prometheus => prometheus::write(self, style.site, out),
         }
+    }
+}
+
+impl Document {
+    /// In a format for people.
+    pub fn write(&self, format: Format, terminal: Terminal, out: &mut dyn Write) -> io::Result<()> {
+        let text = match format {
+            Format::Markdown => markdown::render(self),
+            Format::Html => html::document::render(self)?,
+            _ => text::render(self, terminal),
+        };
+        out.write_all(text.as_bytes())
     }
 }

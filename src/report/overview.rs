@@ -7,6 +7,7 @@ use askama::Template;
 use serde::Serialize;
 
 use super::Contents;
+use super::document::{Document, Item, Part};
 use super::wording::fixes;
 use crate::safe;
 use crate::url::mask::shortened;
@@ -108,12 +109,14 @@ impl Overview {
         out.write_all(self.render().map_err(io::Error::other)?.as_bytes())
     }
 
-    pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}", self.headline())?;
+    pub fn document(&self) -> Document {
+        let mut document = Document::default();
+        document.add("", [Part::Headline(String::new(), self.headline())]);
         for site in &self.sites {
-            writeln!(out, "\n{} ({}): {}", site.name, site.label(), safe::ascii(&site.summary))?;
-            site.details().iter().try_for_each(|it| writeln!(out, "  {}", safe::ascii(it)))?;
+            let item =
+                Item::new("", &format!("{} ({}): {}", site.name, site.label(), site.summary));
+            document.add("", [Part::Item(Item { details: site.details(), ..item })]);
         }
-        Ok(())
+        document
     }
 }

@@ -1,7 +1,8 @@
 //! Reads what logs gain, again and again, by the same marks that let a night count each line once.
 
 use super::nightly::Storing;
-use super::{Analyzer, Evidence};
+use super::scan::Scanned;
+use super::settings::Settings;
 use crate::error::Result;
 use crate::model::{Seconds, Window};
 use crate::read::source::Input;
@@ -12,7 +13,7 @@ use crate::watch::MEMORY_SPAN;
 /// How far each log has been read. It stores no request, and lasts only as long as the process.
 pub struct Follower(State);
 
-impl Analyzer {
+impl Settings {
     /// Returns what `state` has of the last weeks, and a follower that starts where that ends.
     pub fn follow_from(&self, state: Option<&State>) -> Result<(Follower, Tally)> {
         let mut tally = self.tally();
@@ -32,12 +33,7 @@ impl Analyzer {
     }
 
     /// What `inputs` have that `follower` has not read.
-    pub fn follow(
-        &self,
-        follower: &Follower,
-        inputs: Vec<Input>,
-        now: Seconds,
-    ) -> Result<Evidence> {
+    pub fn follow(&self, follower: &Follower, inputs: Vec<Input>, now: Seconds) -> Result<Scanned> {
         let mut new = self.add(inputs, &follower.0, Storing::Positions, now, &|_| {})?;
         self.follow_redirects(&mut new.tally)?;
         Ok(new)

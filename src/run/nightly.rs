@@ -6,20 +6,19 @@ use std::path::Path;
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
-use super::{Analyzer, Evidence};
+use super::scan::{Progress, Scanned};
+use super::settings::Settings;
 use crate::error::Result;
 use crate::model::{Seconds, Window};
 use crate::read::source::{self, Input, Plan, Tails, may_be_one_site, series};
 use crate::store::scan::{Counted, MANY_TARGETS, Opening, Outcome, counted_part};
-use crate::store::state::{Log, Notes, Reading, Settings, State};
+use crate::store::state::{Log, Notes, Reading, Recording, State};
 use crate::store::tally::{Filter, Summing, Tally};
 
 const REPEATS: &str = "it holds lines that the state has read in another log, which would count \
                        twice; pass the original files, or pipe one log a run";
 const CORRUPT: &str = "the compressed data is damaged, so any line may be garbled; nothing of it \
                        is counted until there is a good copy, or the output of zcat";
-
-type Progress<'a> = &'a (dyn Fn(u64) + Sync);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Storing {
@@ -33,15 +32,15 @@ fn everything(window: Window) -> Filter {
     Filter { window, sites: Vec::new(), assets: true }
 }
 
-impl Analyzer {
+impl Settings {
     /// Adds what is new in `inputs` to the state, and returns all that the state then holds.
-    pub fn read_with_state(
+    pub(super) fn read_with_state(
         &self,
         inputs: Vec<Input>,
         state: &State,
         now: Seconds,
         progress: Progress,
-    ) -> Result<Evidence> {
+    ) -> Result<Scanned> {
         let (files, mut notes): (_, Notes) = match inputs.is_empty() {
             true => Default::default(),
             false => self
@@ -51,7 +50,7 @@ impl Analyzer {
         let filter = Filter { window: self.filter.window.in_whole_days(), ..self.filter.clone() };
         let (tally, warning) = self.load(state, &filter)?;
         notes.warnings.extend(warning);
-        Ok(Evidence { tally, files, notes })
+        Ok(Scanned { tally, files, notes })
     }
 
     /// All that the state holds, with its old days summed up. Also returns a warning if new sums
@@ -86,8 +85,8 @@ impl Analyzer {
         storing: Storing,
         now: Seconds,
         progress: Progress,
-    ) -> Result<Evidence> {
-        let settings = &Settings {
+    ) -> Result<Scanned> {
+        let recording = &Recording {
             policy: &self.config.normalize,
             split_by: self.config.split_by,
             timezone: self.config.timezone.as_deref(),
@@ -96,7 +95,7 @@ impl Analyzer {
         };
         let pipes = inputs.iter_mut().filter(|it| it.named && !it.regular && it.error.is_none());
         let _spools = pipes.map(Input::spool).collect::<Result<Vec<_>>>()?;
-        let cutoff = state.begin_run(settings)?;
+        let cutoff = state.begin_run(recording)?;
         let known = Vec::from_iter(state.logs()?.into_iter().map(|log| log.known));
         let mut plans = self.pool.install(|| source::plan(&inputs, &known));
         if storing == Storing::Requests {
@@ -133,12 +132,12 @@ impl Analyzer {
         };
         let readings = Vec::from_iter((0..inputs.len()).map(reading));
         let notes = match storing {
-            Storing::Requests => state.record(&new.tally, &logs, &readings, settings)?,
+            Storing::Requests => state.record(&new.tally, &logs, &readings, recording)?,
             Storing::Positions => {
                 state.record_positions(&logs, &readings).map(|()| Notes::default())?
             }
         };
-        Ok(Evidence { notes, ..new })
+        Ok(Scanned { notes, ..new })
     }
 
     /// Reads again the days of known logs that were deleted, and are now to be kept.

@@ -2,10 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Analyzer;
+use super::session::Session;
+use super::settings::{Need, Settings};
+use crate::error::fail;
 use crate::error::{ErrorKind, Result};
 use crate::report::Report;
 use crate::run::config::Config;
+use crate::store::state::{Access, OpenError};
 use crate::url::normalize::Policy;
 
 /// The settings of [`analyze`].
@@ -42,8 +45,13 @@ pub fn analyze(
     let AnalyzeOptions { policy, log_format, ignore, assets, threads } = options.clone();
     let config =
         Config { normalize: policy, log_format, ignore, assets, threads, ..Config::default() };
-    let analyzer = Analyzer::new(config, Default::default());
-    let analyzer = analyzer.map_err(|error| error.of_kind(ErrorKind::InvalidOption))?;
+    let settings = Settings::new(config, Default::default(), Need::Report);
+    let settings = settings.map_err(|error| error.of_kind(ErrorKind::InvalidOption))?;
     let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-    analyzer.report(&analyzer.read(&analyzer.discover(&paths), &|_| {})?).map(Report)
+    let inputs = settings.discover(&paths);
+    match Session::open(settings, inputs, Access::Read, 0, &|_| {}) {
+        Ok((session, _)) => Ok(Report(session.report)),
+        Err(OpenError::Other(error)) => Err(error),
+        Err(locked) => Err(fail(locked)),
+    }
 }

@@ -2,13 +2,15 @@
 
 use crate::memory::Memory;
 use crate::report::json::{self, write_report};
-use crate::run::Analyzer;
 use crate::run::config::Config;
-use crate::store::state::{Access, OnDamage, State, merge};
+use crate::run::{Need, Session, Settings};
+use crate::store::state::{Access, OnDamage, merge};
 use crate::store::tally::Summing;
 use crate::support::site::{Random, history};
 use crate::support::visits::{Scenario, Site};
 use crate::support::{DAY, Folder, Hit, IIS_HEADER, START, combined, without_files};
+use std::path::PathBuf;
+
 use proptest::prelude::*;
 use serde_json::Value;
 
@@ -17,19 +19,24 @@ const ALWAYS: Summing = Summing { from: 0, open: 100 };
 
 /// Of the logs with these names, after they have been added to the state if there is one.
 fn report(folder: &Folder, logs: &[String], state: Option<&str>, summing: Summing) -> Value {
-    let mut analyzer = Analyzer::new(Config::default(), Default::default()).unwrap();
-    analyzer.summing = summing;
-    let inputs = analyzer.discover(&Vec::from_iter(logs.iter().map(|name| folder.path(name))));
-    let evidence = match state {
-        Some(name) => {
-            let state = State::open(&folder.path(name), Access::Create, Memory::default()).unwrap();
-            analyzer.read_with_state(inputs, &state, START + DAYS * DAY, &|_| {})
-        }
-        None => analyzer.read(&inputs, &|_| {}),
-    };
+    let config = Config { state: state.map(|name| folder.path(name)), ..Config::default() };
+    let session = open(config, &Vec::from_iter(logs.iter().map(|name| folder.path(name))), |it| {
+        it.summing = summing
+    });
+    without_files(serde_json::from_str(&as_json(&session)).unwrap())
+}
+
+fn open(config: Config, logs: &[PathBuf], adjust: impl FnOnce(&mut Settings)) -> Session {
+    let mut settings = Settings::new(config, Default::default(), Need::Report).unwrap();
+    adjust(&mut settings);
+    let inputs = settings.discover(logs);
+    Session::open(settings, inputs, Access::Create, START + DAYS * DAY, &|_| {}).unwrap().0
+}
+
+fn as_json(session: &Session) -> String {
     let mut json = Vec::new();
-    write_report(&analyzer.report(&evidence.unwrap()).unwrap(), &mut json).unwrap();
-    without_files(serde_json::from_slice(&json).unwrap())
+    write_report(&session.report, &mut json).unwrap();
+    String::from_utf8(json).unwrap()
 }
 
 /// Two servers' logs for each ten days. Returns their names, in order of time.
@@ -123,22 +130,20 @@ fn inferred_targets_are_right_whatever_the_threads_and_the_chunk_size() {
     folder.write("log", combined(&site.all()));
     let report = |threads, chunk_size| {
         let config = Config { threads: Some(threads), ..Config::default() };
-        let mut analyzer = Analyzer::new(config, Default::default()).unwrap();
-        analyzer.chunk_size = chunk_size;
-        let evidence = analyzer.read(&analyzer.discover(&[folder.path("log")]), &|_| {}).unwrap();
-        let contents = analyzer.report(&evidence).unwrap();
+        let session = open(config, &[folder.path("log")], |it| it.chunk_size = chunk_size);
+        let (settings, contents) = (&session.settings, &session.report);
         let olds = site.pages.iter().filter(|page| page.goes());
         let pages = olds.flat_map(|page| {
             let explain = |options: &crate::judge::proof::Options| {
                 crate::check::inspect::explain(
                     &page.path,
                     false,
-                    &evidence.tally,
+                    &session.tally,
                     &contents.findings,
                     options,
                 )
             };
-            analyzer.judge(explain).unwrap()
+            settings.judge(explain).unwrap()
         });
         let mut out = Vec::new();
         json::write_explanations(&Vec::from_iter(pages), &contents.findings, &mut out).unwrap();
@@ -165,12 +170,8 @@ proptest! {
         folder.write("log", format!("{}torn line\n\n{IIS_HEADER}{iis}", combined(&hits[..1500])));
         let report = |chunk_size, threads| {
             let config = Config { threads: Some(threads), max_memory: Some(Memory(1 << 20)), ..Config::default() };
-            let mut analyzer = Analyzer::new(config, Default::default()).unwrap();
-            analyzer.chunk_size = chunk_size;
-            let report = analyzer.report(&analyzer.read(&analyzer.discover(&[folder.path("log")]), &|_| {}).unwrap()).unwrap();
-            let mut json = Vec::new();
-            crate::report::json::write_report(&report, &mut json).unwrap();
-            (String::from_utf8(json).unwrap(), report.files[0].samples[0].line)
+            let session = open(config, &[folder.path("log")], |it| it.chunk_size = chunk_size);
+            (as_json(&session), session.report.files[0].samples[0].line)
         };
         let (json, torn_line) = report(chunk_size, threads);
         prop_assert_eq!((json, torn_line), (report(1 << 20, 1).0, 1501));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Analyzer;
+use super::settings::Settings;
 use crate::error::{Error, fail};
 use crate::judge::symptoms::Findings;
 use crate::model::{Skip, Window, name_of};
@@ -76,18 +76,18 @@ pub fn losses(files: &[Outcome]) -> Vec<String> {
 }
 
 /// What may make the findings mean something else than the user thinks.
-pub fn advisories(files: &[Outcome], findings: &Findings, analyzer: &Analyzer) -> Vec<String> {
+pub fn advisories(files: &[Outcome], findings: &Findings, settings: &Settings) -> Vec<String> {
     let anonymous = files.iter().filter(|file| file.anonymous && file.path != "-");
     let names: Vec<String> = anonymous
         .map(|file| log_name(Path::new(&file.path)))
         .collect::<BTreeSet<_>>()
         .into_iter()
         .collect();
-    let is_local = |file: &&Outcome| file.local_times && analyzer.format.zone.is_none();
+    let is_local = |file: &&Outcome| file.local_times && settings.format.zone.is_none();
     let refitted: u64 = files.iter().map(|file| file.refitted).sum();
     let misfits =
         Vec::from_iter(files.iter().filter(|file| file.is_misfit).map(|file| &*file.path));
-    let unnamed = Vec::from_iter(analyzer.ranges.unnamed().map(|path| path.display().to_string()));
+    let unnamed = Vec::from_iter(settings.ranges.unnamed().map(|path| path.display().to_string()));
     let none_verified = findings.crawlers.iter().all(|crawler| crawler.verified == 0);
     let advisories = [
         (findings.unjudged_dead > 0).then(|| {
@@ -102,7 +102,7 @@ pub fn advisories(files: &[Outcome], findings: &Findings, analyzer: &Analyzer) -
                 count(findings.input.misdated, "request")
             )
         }),
-        (!analyzer.ranges.is_empty() && !findings.crawlers.is_empty() && none_verified).then(|| {
+        (!settings.ranges.is_empty() && !findings.crawlers.is_empty() && none_verified).then(|| {
             "no crawler came from an address in its --crawler-ranges: the lists may be old, or the \
              log may have a proxy's addresses"
                 .to_owned()
@@ -114,11 +114,11 @@ pub fn advisories(files: &[Outcome], findings: &Findings, analyzer: &Analyzer) -
                 some_of(&unnamed, 3)
             )
         }),
-        (files.is_empty() && analyzer.config.state.is_some()).then(|| {
+        (files.is_empty() && settings.config.state.is_some()).then(|| {
             "no log was read: this is the state alone (to read a pipe, pass -)".to_owned()
         }),
-        (analyzer.config.state.is_some()
-            && analyzer.filter.window != analyzer.filter.window.in_whole_days())
+        (settings.config.state.is_some()
+            && settings.filter.window != settings.filter.window.in_whole_days())
         .then(|| {
             "a state has whole days (UTC), so --since and --until were widened to those".to_owned()
         }),
@@ -129,7 +129,7 @@ pub fn advisories(files: &[Outcome], findings: &Findings, analyzer: &Analyzer) -
                 some_of(&names, 3)
             )
         }),
-        (!analyzer.filter.sites.is_empty() && files.iter().any(|file| file.anonymous))
+        (!settings.filter.sites.is_empty() && files.iter().any(|file| file.anonymous))
             .then(|| "some requests have no host, so --host cannot leave them out".to_owned()),
         files.iter().find(is_local).map(|file| {
             format!(
@@ -154,7 +154,7 @@ pub fn advisories(files: &[Outcome], findings: &Findings, analyzer: &Analyzer) -
 }
 
 /// Says what each input held in place of requests.
-pub fn no_requests(files: &[Outcome], analyzer: &Analyzer) -> Error {
+pub fn no_requests(files: &[Outcome], settings: &Settings) -> Error {
     let total = |why| files.iter().filter_map(|file| file.skipped.get(&why)).sum::<u64>();
     let describe = |file: &Outcome| {
         let reasons: Vec<String> = file
@@ -174,7 +174,7 @@ pub fn no_requests(files: &[Outcome], analyzer: &Analyzer) -> Error {
         format!("\n  {}: {what}{}", file.path, samples(file, 1))
     };
     let is_narrowed =
-        analyzer.filter.window != Window::default() || !analyzer.filter.sites.is_empty();
+        settings.filter.window != Window::default() || !settings.filter.sites.is_empty();
     let unread = files.iter().find(|file| {
         let is_whole = !file.is_corrupt && !file.is_cut_short;
         is_whole && file.lost() > 0 || matches!(file.note.as_deref(), Some(ERROR_LOG | OTHER_FILE))
@@ -185,17 +185,17 @@ pub fn no_requests(files: &[Outcome], analyzer: &Analyzer) -> Error {
         }
         _ if total(Skip::OtherHost) > 0 => "every request is for another site than --host",
         Some(file)
-            if analyzer.config.log_format.is_some() && file.note.as_deref() != Some(ERROR_LOG) =>
+            if settings.config.log_format.is_some() && file.note.as_deref() != Some(ERROR_LOG) =>
         {
             "no line fits --log-format; without it, the format is detected"
         }
         Some(file) => hint(file),
         // The error has said what to do.
         None if files.iter().any(|file| file.error.is_some()) => "",
-        None if files.is_empty() && analyzer.config.state.is_none() => {
+        None if files.is_empty() && settings.config.state.is_none() => {
             "the directory has no file in it"
         }
-        None if is_narrowed && analyzer.config.state.is_some() => {
+        None if is_narrowed && settings.config.state.is_some() => {
             "the state has nothing within --since, --until and --host"
         }
         None => "pass access logs or their folder, as in `slugwatch /var/log/nginx`",

@@ -233,11 +233,10 @@ impl Watcher {
             if has_passed(&recovery, &pages) {
                 self.incidents.clear(site, *trouble, recovery.last_failure);
             } else {
-                let (tally, options) =
-                    (memory.tally(site, now, options)?, Options { is_watching: true, ..*options });
-                let findings = symptoms::find(&Scope::read(&tally, &options)?)?;
+                let tally = memory.tally(site, now, options)?;
+                let findings = symptoms::find(&Scope::read(&tally, options)?)?;
                 if let Some((alert, keys)) =
-                    witnessed::alert(*trouble, &pages, &findings, now, &options)
+                    witnessed::alert(*trouble, &pages, &findings, now, options)
                 {
                     self.begin(alert, keys);
                     suspects.pages.clear();

@@ -25,6 +25,7 @@ mod servers;
 mod sites;
 mod state;
 mod strangers;
+#[expect(dead_code, reason = "the library's own tests use the rest")]
 mod support;
 mod trust;
 mod watch;

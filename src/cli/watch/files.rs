@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::read::source::{Input, is_rotated_copy};
-use crate::run::Analyzer;
+use crate::run::Settings;
 
 #[derive(Default)]
 pub struct Files {
@@ -14,10 +14,10 @@ pub struct Files {
 }
 
 /// A named file comes with its rotated copies, which hold its history and its last lines.
-pub fn discover(paths: &[PathBuf], analyzer: &Analyzer) -> Vec<Input> {
-    let (mut inputs, mut seen) = (analyzer.discover(paths), HashSet::new());
+pub fn discover(paths: &[PathBuf], settings: &Settings) -> Vec<Input> {
+    let (mut inputs, mut seen) = (settings.discover(paths), HashSet::new());
     let rotated = paths.iter().filter(|path| !path.is_dir()).flat_map(|path| rotated(path));
-    let rotated = analyzer.discover(&Vec::from_iter(rotated));
+    let rotated = settings.discover(&Vec::from_iter(rotated));
     inputs.extend(rotated.into_iter().map(|input| Input { named: false, ..input }));
     inputs.retain(|input| {
         (input.regular || input.error.is_some()) && seen.insert(input.path.clone())

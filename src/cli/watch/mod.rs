@@ -14,7 +14,8 @@ use std::time::{Duration, Instant, SystemTime};
 use crate::error::{About, Result, fail};
 use crate::model::{Seconds, Window};
 use crate::read::source::Input;
-use crate::run::{Analyzer, Evidence, Follower, losses, no_requests};
+use crate::run::Need;
+use crate::run::{Follower, Scanned, Settings, losses, no_requests};
 use crate::store::scan::Outcome;
 use crate::store::state::{self, Access, Notes, OpenError, State};
 use crate::watch::Watcher;
@@ -45,7 +46,7 @@ const WARNING_PAUSE: Duration = Duration::from_secs(24 * 3600);
 
 struct Watch<'a> {
     args: &'a WatchArgs,
-    analyzer: &'a Analyzer,
+    settings: &'a Settings,
     pipe: Option<Pipe>,
     files: Files,
     /// Only with a state.
@@ -75,8 +76,8 @@ fn stop_flag() -> Result<Arc<AtomicBool>> {
 }
 
 /// Patterns are expanded each time, since a new day may bring a new file.
-fn paths(args: &WatchArgs, analyzer: &Analyzer) -> Result<(Vec<PathBuf>, bool)> {
-    let mut paths = args.logs.paths(&analyzer.config, false)?;
+fn paths(args: &WatchArgs, settings: &Settings) -> Result<(Vec<PathBuf>, bool)> {
+    let mut paths = args.logs.paths(&settings.config, false)?;
     let has_pipe = paths.extract_if(.., |path| path.as_os_str() == "-").count() > 0;
     Ok((paths, has_pipe))
 }
@@ -94,20 +95,20 @@ fn greeting(files: usize, has_pipe: bool, known: u64) -> String {
 }
 
 pub fn run(args: WatchArgs) -> Result<Status, Failure> {
-    let (analyzer, stop) = (args.logs.analyzer()?, stop_flag()?);
-    if analyzer.filter.window != Window::default() {
+    let (settings, stop) = (args.logs.settings(Need::Requests)?, stop_flag()?);
+    if settings.filter.window != Window::default() {
         return Err(fail("watch reads what is new, so it takes no --since or --until").into());
     }
-    if analyzer.config.logs.is_empty()
+    if settings.config.logs.is_empty()
         && args.logs.input.paths.is_empty()
-        && !analyzer.config.site.is_empty()
+        && !settings.config.site.is_empty()
     {
         return Err(
             fail("the config has sites; pass --site NAME, and run one watch for each").into()
         );
     }
-    let _lock = analyzer.config.state.as_deref().map(state::lock_for_watch).transpose()?;
-    let mut watch = Watch::start(&args, &analyzer)?;
+    let _lock = settings.config.state.as_deref().map(state::lock_for_watch).transpose()?;
+    let mut watch = Watch::start(&args, &settings)?;
     loop {
         let begun = Instant::now();
         let mut inputs = watch.inputs()?;
@@ -129,7 +130,7 @@ pub fn run(args: WatchArgs) -> Result<Status, Failure> {
         }
         watch.pipe.as_mut().filter(|pipe| pipe.is_full()).map_or(Ok(()), Pipe::turn)?;
         if is_stopping {
-            if !watch.outbox.is_empty() && analyzer.config.state.is_none() {
+            if !watch.outbox.is_empty() && settings.config.state.is_none() {
                 console::complain(
                     "warning",
                     "some alerts were not delivered; --state would keep them",
@@ -148,22 +149,22 @@ pub fn run(args: WatchArgs) -> Result<Status, Failure> {
 fn store_at_start(
     path: &Path,
     inputs: &[Input],
-    analyzer: &Analyzer,
+    settings: &Settings,
 ) -> Result<Option<Notes>, Failure> {
-    let memory = analyzer.memory();
+    let memory = settings.memory();
     if path.metadata().is_ok_and(|file| file.len() > 0) {
         State::open(path, Access::Read, memory)?.check(memory)?;
     }
     // A state that has yet to be made cannot be done without.
     match State::open_in_turn(path, !path.exists(), memory) {
         Err(OpenError::Locked(_)) => Ok(None),
-        state => Ok(Some(analyzer.store(inputs.to_vec(), &state?, now())?)),
+        state => Ok(Some(settings.store(inputs.to_vec(), &state?, now())?)),
     }
 }
 
 impl<'a> Watch<'a> {
-    fn start(args: &'a WatchArgs, analyzer: &'a Analyzer) -> Result<Watch<'a>, Failure> {
-        let ((paths, has_pipe), config) = (paths(args, analyzer)?, &analyzer.config);
+    fn start(args: &'a WatchArgs, settings: &'a Settings) -> Result<Watch<'a>, Failure> {
+        let ((paths, has_pipe), config) = (paths(args, settings)?, &settings.config);
         for path in &paths {
             if !path.metadata().about(path.display()).map(|it| it.is_dir() || it.is_file())? {
                 return Err(fail(format!(
@@ -180,18 +181,18 @@ impl<'a> Watch<'a> {
             args.format,
             args.logs.as_typed(),
         )?;
-        let (inputs, mut files) = (files::discover(&paths, analyzer), Files::default());
+        let (inputs, mut files) = (files::discover(&paths, settings), Files::default());
         files.changed(&inputs);
         let (mut state, mut notes) = (None, None);
         if let Some(path) = &config.state {
-            notes = store_at_start(path, &inputs, analyzer)?;
-            state = Some(State::open(path, Access::Read, analyzer.memory())?);
+            notes = store_at_start(path, &inputs, settings)?;
+            state = Some(State::open(path, Access::Read, settings.memory())?);
         }
-        let (follower, stored) = analyzer.follow_from(state.as_ref())?;
+        let (follower, stored) = settings.follow_from(state.as_ref())?;
         drop(state);
         let mut watch = Watch {
             args,
-            analyzer,
+            settings,
             pipe: has_pipe.then(Pipe::open).transpose()?,
             last_request: files.last_change().unwrap_or(SystemTime::now()),
             files,
@@ -212,7 +213,7 @@ impl<'a> Watch<'a> {
         let (history, rest) =
             if config.state.is_some() { (&stored, Some(&new.tally)) } else { (&new.tally, None) };
         let watcher = &mut watch.watcher;
-        analyzer.judge(|options| {
+        settings.judge(|options| {
             watcher.learn(history, now(), options)?;
             rest.map_or(Ok(false), |rest| watcher.read(rest, now(), options))
         })?;
@@ -223,7 +224,7 @@ impl<'a> Watch<'a> {
                 || input.named && file.note.is_some() && input.size > 0
         };
         if known == 0 && !has_pipe && inputs.iter().zip(&new.files).any(is_no_log) {
-            return Err(no_requests(&new.files, analyzer).into());
+            return Err(no_requests(&new.files, settings).into());
         } else if !args.logs.input.quiet {
             console::complain("note", &greeting(inputs.len(), has_pipe, known));
         }
@@ -231,7 +232,7 @@ impl<'a> Watch<'a> {
     }
 
     fn inputs(&self) -> Result<Vec<Input>> {
-        let files = files::discover(&paths(self.args, self.analyzer)?.0, self.analyzer);
+        let files = files::discover(&paths(self.args, self.settings)?.0, self.settings);
         Ok(files.into_iter().chain(self.pipe.as_ref().map(Pipe::input)).collect())
     }
 
@@ -243,8 +244,8 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn follow(&mut self, inputs: &[Input]) -> Result<Evidence> {
-        let new = self.analyzer.follow(&self.follower, inputs.to_vec(), now())?;
+    fn follow(&mut self, inputs: &[Input]) -> Result<Scanned> {
+        let new = self.settings.follow(&self.follower, inputs.to_vec(), now())?;
         for (input, file) in inputs.iter().zip(&new.files) {
             let mirrors = self.mirrors.as_mut().filter(|_| !input.is_piped());
             if let Some(Err(error)) = mirrors.map(|mirrors| mirrors.note(input, file)) {
@@ -267,14 +268,14 @@ impl<'a> Watch<'a> {
         Ok(new)
     }
 
-    fn read(&mut self, changed: Vec<Input>) -> Result<Option<Evidence>> {
+    fn read(&mut self, changed: Vec<Input>) -> Result<Option<Scanned>> {
         if changed.is_empty() {
             return Ok(None);
         }
         let new = self.follow(&changed)?;
         if new.files.iter().any(|file| file.requests > 0) {
             let watcher = &mut self.watcher;
-            if self.analyzer.judge(|options| watcher.read(&new.tally, now(), options))? {
+            if self.settings.judge(|options| watcher.read(&new.tally, now(), options))? {
                 self.warn("future", "some requests are dated in the future, and cause no alert");
             }
             self.last_request = SystemTime::now();
@@ -300,7 +301,7 @@ impl<'a> Watch<'a> {
     fn alert(&mut self) -> Result<bool, Failure> {
         let idle = self.last_request.elapsed().unwrap_or_default().as_secs() as Seconds;
         let watcher = &mut self.watcher;
-        let alerts = self.analyzer.judge(|options| watcher.alerts(idle, options))?;
+        let alerts = self.settings.judge(|options| watcher.alerts(idle, options))?;
         let has_news = !alerts.is_empty();
         if has_news {
             self.outbox.add(alerts, &self.watcher.incidents);
@@ -320,20 +321,20 @@ impl<'a> Watch<'a> {
         let is_due = has_alerted
             || self.unstored >= MAX_UNSTORED
             || self.stored.0.elapsed() >= self.stored.1;
-        let path = self.analyzer.config.state.as_deref();
+        let path = self.settings.config.state.as_deref();
         let Some(path) = path.filter(|_| (is_due || cannot_wait) && self.unstored > 0) else {
             return Ok(());
         };
         let is_lost_otherwise =
             self.pipe.is_some() || inputs.iter().any(|it| self.stand_ins.has(it));
         let waits = cannot_wait && is_lost_otherwise;
-        let state = match State::open_in_turn(path, waits, self.analyzer.memory()) {
+        let state = match State::open_in_turn(path, waits, self.settings.memory()) {
             Err(OpenError::Locked(_)) => return Ok(()),
             state => state?,
         };
         self.unstored = 0;
         self.stored = (Instant::now(), (2 * self.stored.1).min(*STORE_PAUSES.end()));
-        let (notes, logs) = (self.analyzer.store(inputs, &state, now())?, state.logs()?);
+        let (notes, logs) = (self.settings.store(inputs, &state, now())?, state.logs()?);
         drop(state);
         if let Some(Err(error)) = self.mirrors.as_mut().map(|it| it.forget_stored(&logs)) {
             self.warn_of_mirror(&error);
@@ -343,15 +344,15 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
-    fn finish(mut self, inputs: Vec<Input>, last: Option<Evidence>) -> Result<Status, Failure> {
+    fn finish(mut self, inputs: Vec<Input>, last: Option<Scanned>) -> Result<Status, Failure> {
         let files = last.map(|it| it.files).unwrap_or_default();
-        if self.requests == 0 && self.analyzer.config.state.is_none() && files.is_empty() {
+        if self.requests == 0 && self.settings.config.state.is_none() && files.is_empty() {
             return Err(fail("-: no request came before the input ended").into());
-        } else if self.requests == 0 && self.analyzer.config.state.is_none() {
-            return Err(no_requests(&files, self.analyzer).into());
+        } else if self.requests == 0 && self.settings.config.state.is_none() {
+            return Err(no_requests(&files, self.settings).into());
         }
         let watcher = &mut self.watcher;
-        let alerts = self.analyzer.judge(|options| watcher.last_alerts(options))?;
+        let alerts = self.settings.judge(|options| watcher.last_alerts(options))?;
         self.outbox.add(alerts, &self.watcher.incidents);
         self.outbox.finish().and(self.store(inputs, false, true))?;
         let errors = Vec::from_iter(files.iter().filter_map(|file| file.problem()));

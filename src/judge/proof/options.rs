@@ -23,8 +23,6 @@ pub struct Options<'a> {
     pub sitemap: &'a Sitemap,
     pub robots: Option<&'a Robots>,
     pub memory: Memory,
-    /// The last minutes are judged, so a failure need not have lasted.
-    pub is_watching: bool,
 }
 
 impl Options<'_> {

@@ -37,11 +37,12 @@ impl<'a> Scope<'a> {
                 Ok(())
             })?;
             let mut failed = tally.pages_with(partition, Subject::Form, Answers::FAILURES)?;
-            if options.is_watching {
-                // Whoever asks for a page that has just broken is not guessing.
-                let live = tally.pages_with(partition, Subject::Form, Answers::LIVE)?;
-                failed.retain(|page| !live.contains(page));
-            }
+            // Whoever asks for a page that has been live is not guessing.
+            tally.heads(partition, |head| {
+                if tally.answers(head.id).has(Answers::LIVE) {
+                    failed.remove(&head.page);
+                }
+            })?;
             // Only a known guess needs its links, and few have any.
             for links in [Links::None, Links::Faulty] {
                 let (ask, mut linked) =

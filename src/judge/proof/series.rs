@@ -26,3 +26,13 @@ pub fn daily<'a>(cells: impl Iterator<Item = &'a Cell>) -> Series {
     };
     series(cells.flat_map(spread).filter(|(_, hits)| *hits > 0), DAY)
 }
+
+/// Sums a series into `bins` equal parts of `period`.
+pub fn bin(series: &Series, (first, last): (Seconds, Seconds), bins: usize) -> Vec<u64> {
+    let mut sums = vec![0; bins];
+    for &(time, hits) in series {
+        let at = (time - first).max(0) * bins as Seconds / (last - first + 1);
+        sums[(at as usize).min(bins - 1)] += hits;
+    }
+    sums
+}

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::sections::{MAX_MEMBERS, linked_from, sentence};
-use super::{Entry, Row, Section, Source};
+use super::{Entry, FindingList, FindingRow, Source};
 use crate::judge::proof::history::State;
 use crate::judge::proof::series::series;
 use crate::judge::symptoms::{Broken, DeadPage, Missing, Move, Spike, SpikeCause};
@@ -12,14 +12,14 @@ use crate::words::{count, number, span};
 
 fn dead_entry(source: &Source, page: &DeadPage, evidence: Vec<String>) -> Entry {
     let new = page.successor.as_ref();
-    let row = Row {
+    let row = FindingRow {
         subject: source.place(&page.site, &page.path),
         target: new.map(|new| new.path.clone()),
         tag: new.map(|new| format!("{} confidence", name_of(new.confidence))).unwrap_or_default(),
         hits: page.hits_404,
         extra: page.first_404.short(),
         detail: sentence(new.iter().flat_map(|new| new.evidence.clone()).chain(evidence)),
-        ..Row::default()
+        ..FindingRow::default()
     };
     let daily_404 = Some(series(page.hourly_404.iter().copied(), DAY));
     Entry { id: page.id.clone(), rows: vec![row], daily_404, ..Entry::default() }
@@ -51,14 +51,14 @@ fn with_moves<'a, T>(
 
 fn move_entry(source: &Source, section: &Move, pages: &[&DeadPage], key: &str) -> Entry {
     let since = pages.iter().map(|page| page.first_404).min();
-    let row = Row {
+    let row = FindingRow {
         subject: source.place(&section.site, &section.from),
         target: Some(section.to.clone()),
         tag: count(section.pages.len(), "page"),
         hits: section.hits_404,
         extra: since.map(|time| time.short()).unwrap_or_default(),
         detail: format!("a whole section moved, such as {}", pages[0].path),
-        ..Row::default()
+        ..FindingRow::default()
     };
     let hourly = pages.iter().flat_map(|page| &page.hourly_404).copied();
     Entry {
@@ -69,7 +69,7 @@ fn move_entry(source: &Source, section: &Move, pages: &[&DeadPage], key: &str) -
     }
 }
 
-pub fn broken(source: &Source) -> Section {
+pub fn broken(source: &Source) -> FindingList {
     let pages = source.findings.broken.iter().collect();
     source.section(
         "broken",
@@ -94,7 +94,7 @@ pub fn broken(source: &Source) -> Section {
     )
 }
 
-pub fn missing(source: &Source) -> Section {
+pub fn missing(source: &Source) -> FindingList {
     let pages = source.findings.missing.iter().collect();
     let items = with_moves(source, pages, |missing| &missing.page);
     source.section(
@@ -116,7 +116,7 @@ pub fn missing(source: &Source) -> Section {
     )
 }
 
-pub fn spikes(source: &Source) -> Section {
+pub fn spikes(source: &Source) -> FindingList {
     let spikes = source.findings.spikes.iter().collect();
     source.section("spikes", "404 spikes", ["404s", "from"], spikes, |spike: &Spike| {
         let pages = count(spike.paths.len(), "page");
@@ -127,7 +127,7 @@ pub fn spikes(source: &Source) -> Section {
             SpikeCause::Unknown => "pages that did not break then".to_owned(),
             SpikeCause::Probes => "probes".to_owned(),
         };
-        let row = Row {
+        let row = FindingRow {
             subject: source.about(&spike.site, what),
             is_prose: true,
             hits: spike.hits_404,
@@ -137,7 +137,7 @@ pub fn spikes(source: &Source) -> Section {
                 span(spike.end.0 - spike.start.0),
                 number(spike.expected)
             ),
-            ..Row::default()
+            ..FindingRow::default()
         };
         let members = Vec::from_iter(spike.paths.iter().take(MAX_MEMBERS).cloned());
         Entry {

@@ -1,7 +1,7 @@
 //! The things to do, as rows.
 
 use super::sections::sentence;
-use super::{Entry, Row, Section, Source};
+use super::{Entry, FindingList, FindingRow, Source};
 use crate::judge::advice::{Finding, Fix, Relaunch, What};
 use crate::judge::symptoms::Move;
 use crate::model::name_of;
@@ -11,7 +11,7 @@ use crate::words::count;
 /// URLs shown for a fix, unless everything is.
 const FEW: usize = 3;
 
-pub fn section(source: &Source, fixes: &[Fix]) -> Section {
+pub fn section(source: &Source, fixes: &[Fix]) -> FindingList {
     let numbered = (1..).zip(fixes).collect();
     source.section("fixes", "What to do", ["hits", "since"], numbered, |(place, fix)| {
         let is_told_whole = matches!(
@@ -35,14 +35,14 @@ pub fn section(source: &Source, fixes: &[Fix]) -> Section {
             answer,
         ];
         let facts = sentence(facts.into_iter().flatten());
-        let head = Row {
+        let head = FindingRow {
             subject: source.about(&fix.site, wording::summary(fix)),
             is_prose: true,
             hits: fix.hits,
             extra: fix.since.map(|time| time.short()).unwrap_or_default(),
             task: Some(((!fix.what.is_over()).then_some(place), wording::advice(fix))),
             detail: facts,
-            ..Row::default()
+            ..FindingRow::default()
         };
         let most = source.parts(FEW);
         let items = if is_told_whole { &[] } else { &fix.items[..] };
@@ -66,21 +66,21 @@ pub fn section(source: &Source, fixes: &[Fix]) -> Section {
     })
 }
 
-fn patterns(fix: &Fix) -> Vec<Row> {
+fn patterns(fix: &Fix) -> Vec<FindingRow> {
     let What::Relaunch(Relaunch { patterns, .. }) = &fix.what else { return Vec::new() };
-    let row = |section: &Move| Row {
+    let row = |section: &Move| FindingRow {
         action: "-",
         subject: section.from.clone(),
         target: Some(section.to.clone()),
         tag: count(section.pages.len(), "page"),
         hits: section.hits_404,
-        ..Row::default()
+        ..FindingRow::default()
     };
     patterns.iter().take(FEW).map(row).collect()
 }
 
-fn row(item: &Finding) -> Row {
-    Row {
+fn row(item: &Finding) -> FindingRow {
+    FindingRow {
         action: "-",
         subject: item.url.clone(),
         target: item.target.clone(),
@@ -91,6 +91,6 @@ fn row(item: &Finding) -> Row {
         } else {
             wording::detail(item)
         },
-        ..Row::default()
+        ..FindingRow::default()
     }
 }

@@ -9,8 +9,8 @@ mod variants;
 
 pub use summary::is_safe_to_paste;
 
+use super::document::{Document, Entry, FindingList, FindingRow, Part};
 use super::{Contents, Rows, Style};
-use crate::judge::proof::series::Series;
 use crate::judge::symptoms::Findings;
 use crate::model::Seconds;
 use crate::url::mask::shortened;
@@ -28,56 +28,13 @@ pub struct Digest {
     /// For a mail: the most important news in one line.
     pub subject: Option<String>,
     pub warnings: Vec<String>,
-    pub sections: Vec<Section>,
+    pub sections: Vec<FindingList>,
     /// Labelled lines about what needs no rows.
     pub summaries: Vec<(&'static str, String)>,
     /// Commands to run next.
     pub next: Vec<String>,
     /// The times of the first and the last request.
     pub period: (Seconds, Seconds),
-}
-
-#[derive(Debug, Default)]
-pub struct Section {
-    pub key: &'static str,
-    pub title: String,
-    /// The headings of a row's `hits` and `extra`.
-    pub columns: [&'static str; 2],
-    pub entries: Vec<Entry>,
-    /// Entries that there was no room for.
-    pub omitted: usize,
-}
-
-/// One finding.
-#[derive(Debug, Default)]
-pub struct Entry {
-    pub id: String,
-    pub rows: Vec<Row>,
-    /// For a dead page: its 404s by day.
-    pub daily_404: Option<Series>,
-    /// The paths of the pages that belong to it.
-    pub members: Vec<String>,
-    pub more_members: usize,
-    /// Lines for robots.txt.
-    pub robots: Vec<String>,
-    /// Its forms differ in their encoding, and would look the same if decoded.
-    pub is_about_bytes: bool,
-}
-
-#[derive(Debug, Default)]
-pub struct Row {
-    /// What to do with the URL, in a word.
-    pub action: &'static str,
-    /// A URL, unless `is_prose`.
-    pub subject: String,
-    pub is_prose: bool,
-    pub target: Option<String>,
-    pub tag: String,
-    pub hits: u64,
-    pub extra: String,
-    /// For a fix: its place in the list unless it is over, and what to do.
-    pub task: Option<(Option<usize>, String)>,
-    pub detail: String,
 }
 
 /// What sections are made from.
@@ -118,6 +75,18 @@ impl Digest {
         digest
     }
 
+    pub fn document(self) -> Document {
+        let mut document = Document { subject: self.subject, ..Document::default() };
+        document.add("", [Part::Headline(self.scope, self.conclusion)]);
+        self.warnings.into_iter().for_each(|warning| document.add("", [Part::Warning(warning)]));
+        for section in self.sections {
+            document.add(&section.title.clone(), [Part::Findings(section, self.period)]);
+        }
+        document.add("Summary", self.summaries.into_iter().map(|it| Part::Labelled(it.0, it.1)));
+        document.add("Next", self.next.into_iter().map(Part::Command));
+        document
+    }
+
     fn mask(&mut self) {
         let mask = |text: &mut String, most: usize| *text = shortened(text, most);
         self.subject.iter_mut().for_each(|text| mask(text, MAX_SUBJECT));
@@ -138,14 +107,4 @@ impl Digest {
             }
         }
     }
-}
-
-/// Sums a series into `bins` equal parts of `period`.
-pub fn bin(series: &Series, (first, last): (Seconds, Seconds), bins: usize) -> Vec<u64> {
-    let mut sums = vec![0; bins];
-    for &(time, hits) in series {
-        let at = (time - first).max(0) * bins as Seconds / (last - first + 1);
-        sums[(at as usize).min(bins - 1)] += hits;
-    }
-    sums
 }

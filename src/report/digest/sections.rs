@@ -2,7 +2,7 @@
 
 use super::dead::{broken, missing, spikes};
 use super::variants::{twins, variants};
-use super::{Entry, Row, Section, Source};
+use super::{Entry, FindingList, FindingRow, Source};
 use crate::judge::advice::{Fix, disallow};
 use crate::judge::symptoms::{Item, Notice, Topic};
 use crate::redirects::rules::Hold;
@@ -13,7 +13,7 @@ pub const MAX_FORMS: usize = 5;
 pub const MAX_MEMBERS: usize = 40;
 
 /// The fixes, and on request all the findings behind them.
-pub fn all(source: &Source, fixes: &[Fix]) -> Vec<Section> {
+pub fn all(source: &Source, fixes: &[Fix]) -> Vec<FindingList> {
     let mut sections =
         Vec::from_iter((!source.is_page).then(|| super::fixes::section(source, fixes)));
     if source.all {
@@ -39,9 +39,9 @@ impl Source<'_> {
         columns: [&'static str; 2],
         items: Vec<T>,
         entry: impl Fn(T) -> Entry,
-    ) -> Section {
+    ) -> FindingList {
         let omitted = items.len().saturating_sub(self.top);
-        Section {
+        FindingList {
             key,
             title: title.to_owned(),
             columns,
@@ -73,7 +73,7 @@ pub fn sentence(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
 }
 
-fn notices(source: &Source, topic: Topic) -> Section {
+fn notices(source: &Source, topic: Topic) -> FindingList {
     let (key, title) = match topic {
         Topic::Redirects => ("redirects", "Faulty redirects"),
         Topic::Pages => ("pages", "Pages to check"),
@@ -84,14 +84,14 @@ fn notices(source: &Source, topic: Topic) -> Section {
     let notices =
         source.findings.notices.iter().filter(|notice| notice.kind.topic() == topic).collect();
     source.section(key, title, ["hits", ""], notices, |notice: &Notice| {
-        let head = Row {
+        let head = FindingRow {
             subject: source.about(&notice.site, wording::summary(notice)),
             is_prose: true,
             hits: notice.hits(),
             detail: wording::advice(notice.kind).to_owned(),
-            ..Row::default()
+            ..FindingRow::default()
         };
-        let item = |item: &Item| Row {
+        let item = |item: &Item| FindingRow {
             action: "-",
             subject: item.url.clone(),
             hits: item.hits,
@@ -100,10 +100,10 @@ fn notices(source: &Source, topic: Topic) -> Section {
                     .chain(Hold::of_trap(notice.kind, item).map(|hold| hold.in_words().to_owned()))
                     .chain(linked_from(&item.own_links.pages)),
             ),
-            ..Row::default()
+            ..FindingRow::default()
         };
         let items = notice.items.iter().take(source.parts(MAX_MEMBERS)).map(item);
-        let rows: Vec<Row> = [head].into_iter().chain(items).collect();
+        let rows: Vec<FindingRow> = [head].into_iter().chain(items).collect();
         let robots = disallow(notice).map(|pattern| format!("Disallow: {pattern}")).collect();
         let more_members = notice.items.len() + 1 - rows.len();
         Entry { id: notice.id.clone(), rows, more_members, robots, ..Entry::default() }

@@ -1,9 +1,9 @@
 //! One self-contained page: the to-do list, to work in.
 
-mod chart;
-mod crawl;
+pub mod document;
 mod index;
 mod links;
+mod live;
 mod room;
 mod rules;
 mod story;
@@ -15,13 +15,15 @@ use std::io::{self, Write};
 use askama::Template;
 use serde::Serialize;
 
-use super::digest::{Digest, Entry, Row, Section};
+use super::chart::Chart;
+use super::digest::Digest;
+use super::document::{Entry, FindingList, FindingRow};
 use super::{Contents, Style};
 use crate::judge::symptoms::Findings;
 use crate::model::{HOUR, Seconds, Time};
 use crate::redirects::servers::{Kit, SERVERS};
 use crate::words;
-use chart::Chart;
+use document::Parts;
 use index::Index;
 use links::Editable;
 use room::Room;
@@ -49,7 +51,7 @@ struct Page<'a> {
     more_editables: usize,
     reviews: &'a [Review],
     timeline: Option<Chart>,
-    crawl: Option<crawl::Section>,
+    crawl: Vec<Parts<'a>>,
     has_logs: bool,
     has_findings: bool,
     can_search: bool,
@@ -60,7 +62,7 @@ struct Page<'a> {
 #[derive(Serialize)]
 struct Data<'a> {
     index: Index,
-    live: crawl::Live,
+    live: live::Live,
     kits: Vec<(&'a Kit, &'a [String])>,
 }
 
@@ -78,7 +80,7 @@ impl Page<'_> {
         text::url(url)
     }
 
-    fn subject(&self, entry: &Entry, row: &Row) -> Html {
+    fn subject(&self, entry: &Entry, row: &FindingRow) -> Html {
         match (row.is_prose, entry.is_about_bytes) {
             (true, _) => text::prose(&row.subject),
             (_, true) => text::url_as_sent(&row.subject),
@@ -92,10 +94,6 @@ impl Page<'_> {
 
     fn count(&self, value: &usize, noun: &str) -> String {
         words::count(*value, noun)
-    }
-
-    fn some(&self, value: &usize, noun: &str) -> Option<String> {
-        (*value > 0).then(|| words::count(*value, noun))
     }
 
     fn servers(&self) -> impl Iterator<Item = &'static str> {
@@ -116,9 +114,15 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
     let (editables, more_editables) = links::by_page(fixes, findings);
     let data = Data {
         index: Index::of(report),
-        live: report.crawl.as_ref().map(crawl::Live::of).unwrap_or_default(),
+        live: report.crawl.as_ref().map(live::Live::of).unwrap_or_default(),
         kits: reviews.iter().map(|it| (&it.kit, &it.dead[..])).collect(),
     };
+    let crawl = report
+        .crawl
+        .as_ref()
+        .filter(|it| it.hits() > 0)
+        .map(super::crawl::for_report)
+        .unwrap_or_default();
     let page = Page {
         digest: &digest,
         period: format!(
@@ -135,7 +139,7 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
         more_editables,
         reviews: &reviews,
         timeline: timeline(findings, digest.period),
-        crawl: report.crawl.as_ref().and_then(|it| crawl::section(it, digest.period)),
+        crawl: crawl.sections.iter().map(|it| Parts::of(it, &crawl)).collect(),
         has_logs: findings.input.requests > 0,
         has_findings: !data.index.is_empty(),
         can_search: !data.index.is_empty() || !data.live.pages.is_empty(),
@@ -151,7 +155,7 @@ fn timeline(findings: &Findings, period: (Seconds, Seconds)) -> Option<Chart> {
 }
 
 /// Leaves out the entries that there is no room for.
-fn fit(section: &mut Section) {
+fn fit(section: &mut FindingList) {
     let size = |entry: &Entry| {
         let texts = entry
             .rows

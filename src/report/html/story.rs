@@ -5,7 +5,8 @@ use super::text::{Html, prose, url};
 use crate::check::inspect::Progress;
 use crate::check::verify::{self, Checked, Landings, Verification};
 use crate::judge::advice::Advice;
-use crate::report::{Story, verification as wording};
+use crate::report::Story;
+use crate::report::wording::verify as wording;
 use crate::words::{count, number};
 
 pub struct Standing {

@@ -2,13 +2,13 @@
 
 use hashbrown::HashMap;
 
-use super::chart::Chart;
 use super::room::Room;
 use super::text::{self, Html, prose};
 use crate::judge::advice::{Finding, Fix, Relaunch, What};
 use crate::judge::proof::series::series;
 use crate::judge::symptoms::{DeadPage, Findings, id};
 use crate::model::{DAY, Seconds, Time, name_of};
+use crate::report::chart::Chart;
 use crate::report::wording::fixes as wording;
 use crate::url::mask::secrets;
 use crate::words::{count, number};

@@ -76,12 +76,25 @@ pub fn url_as_sent(url: &str) -> Html {
 
 /// A sentence, with the URLs in it set off.
 pub fn prose(text: &str) -> Html {
+    with_urls(&shown(text))
+}
+
+pub fn prose_as_sent(text: &str) -> Html {
+    with_urls(&printable(&shortened(text, MAX_TEXT)))
+}
+
+/// `None` if there are none.
+pub fn some(amount: usize, noun: &str) -> Option<String> {
+    (amount > 0).then(|| crate::words::count(amount, noun))
+}
+
+fn with_urls(text: &str) -> Html {
     let word = |word: &str| match word.trim_end_matches(['.', ',', ';', ':', ')']) {
         url if url.contains('/') || !url.is_ascii() => code(url) + &word[url.len()..],
         "->" => "→".to_owned(),
         _ => encode_text(word),
     };
-    Html(Vec::from_iter(shown(text).split(' ').map(word)).join(" "))
+    Html(Vec::from_iter(text.split(' ').map(word)).join(" "))
 }
 
 #[test]

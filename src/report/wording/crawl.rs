@@ -4,12 +4,13 @@ use crate::crawl::{
     Coverage, Crawl, Habits, Listed, Named, Overview, Periods, Remark, Top, kind_of,
 };
 use crate::judge::proof::enough::MIN_ALIKE;
+use crate::judge::proof::sites::Totals;
 use crate::model::Time;
 use crate::words::{count, number, some_of, span};
 
 /// Some sentences under a heading.
 pub struct Block {
-    pub title: &'static str,
+    pub title: String,
     pub notes: Vec<Note>,
 }
 
@@ -18,10 +19,12 @@ pub struct Note {
     pub text: String,
     /// The first of the things that it is about, each with what is known of it.
     pub examples: Vec<(String, String)>,
+    /// How many there are, if the examples are not all.
+    pub count: usize,
 }
 
 fn note(text: String) -> Note {
-    Note { text, examples: Vec::new() }
+    Note { text, ..Note::default() }
 }
 
 /// `None` if there are no URLs. `text` is given how many there are.
@@ -32,7 +35,11 @@ fn about(top: &Top, noun: &str, text: impl FnOnce(String) -> String) -> Option<N
         Vec::from_iter(hits.into_iter().chain(last)).join(", ")
     };
     let examples = top.urls.iter().map(|it| (it.url.clone(), facts(it))).collect();
-    (top.count > 0).then(|| Note { text: text(count(top.count, noun)), examples })
+    (top.count > 0).then(|| Note {
+        text: text(count(top.count, noun)),
+        examples,
+        count: top.count as usize,
+    })
 }
 
 pub fn percent(part: u64, whole: u64) -> String {
@@ -69,6 +76,11 @@ pub fn headline(crawl: &Crawl) -> String {
         span(time),
         count(input.requests, "request")
     )
+}
+
+pub fn about_logs(input: &Totals) -> String {
+    let [first, last] = [input.first, input.last].map(|it| it.map(Time::date).unwrap_or_default());
+    format!("{first} to {last}, UTC")
 }
 
 pub fn periods(periods: &Periods) -> String {
@@ -108,7 +120,7 @@ pub fn blocks(overview: &Overview) -> Vec<Block> {
         ("What search crawlers do not reach", coverage(&overview.coverage)),
         ("AI crawlers and assistants", of_ai(overview)),
     ];
-    let blocks = blocks.into_iter().map(|(title, notes)| Block { title, notes });
+    let blocks = blocks.into_iter().map(|(title, notes)| Block { title: title.to_owned(), notes });
     blocks.filter(|block| !block.notes.is_empty()).collect()
 }
 
@@ -118,7 +130,7 @@ pub fn remark(remark: &Remark) -> Note {
             let site = notice.site.as_ref().map(|site| format!(" on {site}")).unwrap_or_default();
             let patterns = notice.items.iter().map(|it| (it.url.clone(), count(it.hits, "hit")));
             let text = format!("Waste{site}, by {}.", super::summary(notice));
-            Note { text, examples: patterns.collect() }
+            Note { text, examples: patterns.collect(), count: notice.items.len() }
         }
         Remark::Redirected { crawler, percent } => {
             note(format!("{percent}% of {crawler}'s hits are redirected."))
@@ -178,6 +190,7 @@ fn of_sitemap(listed: &Listed) -> impl Iterator<Item = Note> {
             examples: sections()
                 .map(|it| (it.section.clone(), share(it.crawled, it.listed)))
                 .collect(),
+            count: listed.sections.len(),
         }),
         about(&listed.never_crawled, "URL", |urls| format!("Listed and never crawled: {urls}.")),
         about(&listed.not_crawled_lately, "URL", |urls| {

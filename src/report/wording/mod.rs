@@ -4,5 +4,6 @@ mod advice;
 pub mod crawl;
 pub mod fixes;
 mod notices;
+pub mod verify;
 
 pub use notices::{advice, heading, summary};

@@ -27,7 +27,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 pub use locks::{OUTBOX, beside, lock_for_watch, side_files};
 pub use logs::{Log, Reading};
 pub use merge::merge;
-pub use record::{Notes, Settings};
+pub use record::{Notes, Recording};
 pub use rewrite::OnDamage;
 
 use crate::error::{About, Error, Result, fail};

@@ -11,7 +11,7 @@ use crate::store::tally::Tally;
 use crate::url::normalize::Policy;
 
 /// What the stored rows depend on.
-pub struct Settings<'a> {
+pub struct Recording<'a> {
     pub policy: &'a Policy,
     pub split_by: Option<SplitBy>,
     pub timezone: Option<&'a str>,
@@ -29,10 +29,10 @@ pub struct Notes {
 impl State {
     /// The first day to keep. Logs that lie wholly in deleted days which are now to be kept are
     /// forgotten, so that they are read again.
-    pub fn begin_run(&self, settings: &Settings) -> Result<Seconds> {
+    pub fn begin_run(&self, recording: &Recording) -> Result<Seconds> {
         self.transaction(|db| {
             let cutoff =
-                prune::cutoff(db, prune::keep_days(db, settings.keep_days)?, settings.now)?;
+                prune::cutoff(db, prune::keep_days(db, recording.keep_days)?, recording.now)?;
             db.execute("DELETE FROM logs WHERE last < counted_from AND last >= ?", [cutoff])?;
             Ok(cutoff)
         })
@@ -73,17 +73,17 @@ impl State {
         tally: &Tally,
         known: &[Log],
         readings: &[Reading],
-        settings: &Settings,
+        recording: &Recording,
     ) -> Result<Notes> {
         self.transaction(|db| {
             let warnings =
-                [logs::gaps(known, readings), logs::unread(readings), changes(db, settings)?];
+                [logs::gaps(known, readings), logs::unread(readings), changes(db, recording)?];
             let mut notes = Notes { warnings: warnings.concat(), ..Notes::default() };
-            let keep_days = prune::keep_days(db, settings.keep_days)?;
+            let keep_days = prune::keep_days(db, recording.keep_days)?;
             write::requests(db, tally)?;
             let seen = logs::write(db, known, readings)?;
             let read_from = readings.iter().filter_map(|it| Some(it.outcome.span?.0)).min();
-            if let Some(deletion) = prune::prune(db, keep_days, &seen, read_from, settings.now)? {
+            if let Some(deletion) = prune::prune(db, keep_days, &seen, read_from, recording.now)? {
                 let list =
                     if deletion.is_routine { &mut notes.advisories } else { &mut notes.warnings };
                 list.push(deletion.message);
@@ -93,11 +93,11 @@ impl State {
     }
 }
 
-/// Stores the settings, and warns of those that cannot apply to the past.
-fn changes(db: &Connection, settings: &Settings) -> rusqlite::Result<Vec<String>> {
-    let reading = serde_json::json!([settings.split_by, settings.timezone]).to_string();
+/// Stores the recording, and warns of those that cannot apply to the past.
+fn changes(db: &Connection, recording: &Recording) -> rusqlite::Result<Vec<String>> {
+    let reading = serde_json::json!([recording.split_by, recording.timezone]).to_string();
     let changes = [
-        meta::change(db, meta::MASKING, &meta::masking(settings.policy))?.then_some(
+        meta::change(db, meta::MASKING, &meta::masking(recording.policy))?.then_some(
             "the dropped parameters have changed; values that the state holds as * stay so",
         ),
         meta::change(db, meta::READING, &reading)?.then_some(

@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use crate::judge::proof::series::Series;
+use crate::judge::proof::series::{Series, bin};
 use crate::model::{DAY, HOUR, Seconds, Time};
-use crate::report::digest::bin;
 use crate::words::{number, span};
 
 const MOST_BARS: i64 = 70;

@@ -1,10 +1,11 @@
-//! The report for a terminal or a plain mail.
+//! Lists of findings as text, with their figures in two columns on the right.
 
 use unicode_width::UnicodeWidthStr;
 
-use super::digest::{Digest, Entry, Row, Section, bin};
-use super::terminal::{Ink, Terminal};
-use crate::model::DAY;
+use crate::judge::proof::series::bin;
+use crate::model::{DAY, Seconds};
+use crate::report::document::{Entry, FindingList, FindingRow};
+use crate::report::terminal::{Ink, Terminal};
 use crate::words::{number, some_of};
 
 const HITS_WIDTH: usize = 9;
@@ -12,54 +13,17 @@ const HITS_WIDTH: usize = 9;
 const EXTRA_WIDTH: usize = 17;
 const MAX_SPARK: i64 = 14;
 
-pub fn render(digest: &Digest, terminal: Terminal) -> String {
-    let headline = format!("{} {}", digest.scope, digest.conclusion);
-    let mut out = match &digest.subject {
-        Some(subject) => terminal.show(subject) + "\n",
-        None => terminal.hang("", Ink::Plain, &headline, Ink::Bold),
-    };
-    for warning in &digest.warnings {
-        out.push('\n');
-        for (at, line) in warning.split("\n  ").enumerate() {
-            out += &terminal.hang(
-                if at == 0 { "warning: " } else { "  " },
-                Ink::Yellow,
-                &terminal.clean(line),
-                Ink::Plain,
-            );
-        }
-    }
-    for section in &digest.sections {
-        out.push('\n');
-        write_section(section, digest, terminal, &mut out);
-    }
-    out.extend((!digest.summaries.is_empty()).then_some('\n'));
-    for (label, text) in &digest.summaries {
-        out += &terminal.hang(
-            &format!("{:<12}", label.to_uppercase()),
-            Ink::Bold,
-            &terminal.show(text),
-            Ink::Plain,
-        );
-    }
-    for (at, command) in digest.next.iter().enumerate() {
-        let command = terminal.clean(command);
-        let lines = terminal.wrap(&command, 10);
-        // A break inside a word or a quoted argument would change what is pasted, and
-        // the shells of Windows continue a line in other ways.
-        let can_break = !cfg!(windows) && !command.contains('\'') && lines.join(" ") == command;
-        let lines = if can_break { lines.join(" \\\n        ") } else { command };
-        out += &format!("{}{lines}\n", if at == 0 { "\nNext: " } else { "      " });
-    }
-    out
-}
-
 /// The columns on the right of a row.
 fn figures(hits: &str, extra: &str) -> String {
     format!("{hits:>HITS_WIDTH$}  {extra}").trim_end().to_owned()
 }
 
-fn write_section(section: &Section, digest: &Digest, terminal: Terminal, out: &mut String) {
+pub fn write(
+    section: &FindingList,
+    period: (Seconds, Seconds),
+    terminal: Terminal,
+    out: &mut String,
+) {
     let left = terminal.width.saturating_sub(HITS_WIDTH + 2 + EXTRA_WIDTH);
     let headings = if section.entries.is_empty() {
         String::new()
@@ -78,7 +42,7 @@ fn write_section(section: &Section, digest: &Digest, terminal: Terminal, out: &m
             entry.rows.len() > 1 && !entry.rows[0].action.is_empty() || section.key == "fixes";
         out.extend((at > 0 && is_group).then_some('\n'));
         for row in &entry.rows {
-            write_row(row, entry, digest, left, terminal, out);
+            write_row(row, entry, period, left, terminal, out);
         }
         out.extend(
             entry
@@ -108,9 +72,9 @@ fn write_section(section: &Section, digest: &Digest, terminal: Terminal, out: &m
 }
 
 fn write_row(
-    row: &Row,
+    row: &FindingRow,
     entry: &Entry,
-    digest: &Digest,
+    period: (Seconds, Seconds),
     left: usize,
     terminal: Terminal,
     out: &mut String,
@@ -168,8 +132,8 @@ fn write_row(
         out.push('\n');
     }
 
-    let days = digest.period.1.div_euclid(DAY) - digest.period.0.div_euclid(DAY) + 1;
-    let start = digest.period.0 - digest.period.0.rem_euclid(DAY);
+    let days = period.1.div_euclid(DAY) - period.0.div_euclid(DAY) + 1;
+    let start = period.0 - period.0.rem_euclid(DAY);
     // Whole days to a bar, or some bars would be taller only for holding one more.
     let per_bar = (days + MAX_SPARK - 1) / MAX_SPARK;
     let bars = (days + per_bar - 1) / per_bar;
