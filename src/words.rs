@@ -41,3 +41,8 @@ pub fn first_of(items: &[impl AsRef<str>], most: usize, all: usize) -> String {
         more => format!("{} and {} more", shown.join(", "), number(more as u64)),
     }
 }
+
+/// `one` or `many`, as fits a count.
+pub(super) fn verb(amount: usize, one: &'static str, many: &'static str) -> &'static str {
+    if amount == 1 { one } else { many }
+}

@@ -4,4 +4,5 @@ pub mod ask;
 #[cfg(feature = "cli")]
 pub mod http;
 pub mod inspect;
+mod spelling;
 pub mod verify;

@@ -75,16 +75,13 @@ pub struct Loss {
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Any,
-    #[cfg_attr(feature = "cli", value(alias = "variant"))]
     Variants,
-    #[cfg_attr(feature = "cli", value(alias = "duplicates"))]
     Duplicate,
     Dead,
     Temporary,
     Tagged,
     Broken,
     Missing,
-    #[cfg_attr(feature = "cli", value(alias = "spike"))]
     Spikes,
     Redirects,
     Pages,

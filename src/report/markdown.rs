@@ -13,7 +13,8 @@ pub fn render(document: &Document) -> String {
         for part in &section.parts {
             let lines = of_part(part);
             let was_in_list = std::mem::replace(&mut is_in_list, lines.starts_with("- "));
-            out.extend((!lines.is_empty() && !(was_in_list && is_in_list)).then_some('\n'));
+            let is_same_list = was_in_list && is_in_list;
+            out.extend((!lines.is_empty() && !is_same_list).then_some('\n'));
             out += &lines;
         }
     }

@@ -15,10 +15,27 @@ use crate::store::scan::{Counted, MANY_TARGETS, Opening, Outcome, counted_part};
 use crate::store::state::{Log, Notes, Reading, Recording, State};
 use crate::store::tally::{Filter, Summing, Tally};
 
-const REPEATS: &str = "it holds lines that the state has read in another log, which would count \
-                       twice; pass the original files, or pipe one log a run";
-const CORRUPT: &str = "the compressed data is damaged, so any line may be garbled; nothing of it \
-                       is counted until there is a good copy, or the output of zcat";
+/// Why nothing of an input may go into the state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Refusal {
+    Repeats,
+    Corrupt,
+}
+
+impl Refusal {
+    fn in_words(self) -> &'static str {
+        match self {
+            Refusal::Repeats => {
+                "it holds lines that the state has read in another log, which would count twice; \
+                 pass the original files, or pipe one log a run"
+            }
+            Refusal::Corrupt => {
+                "the compressed data is damaged, so any line may be garbled; nothing of it is \
+                 counted until there is a good copy, or the output of zcat"
+            }
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Storing {
@@ -117,13 +134,15 @@ impl Settings {
             Storing::Positions => self.filter.clone(),
         };
         let mut new = self.scan(&inputs, &plans, Some(&resume_from), filter, progress)?;
-        if self.refuse(&inputs, &new.files, &resume_from, &mut plans) {
+        let refusals = self.refuse(&inputs, &new.files, &resume_from, &mut plans);
+        if refusals.iter().any(Option::is_some) {
             drop(new);
             new = self.scan(&inputs, &plans, Some(&resume_from), filter, &|_| {})?;
         }
         // With no mark, it is reported every night: it may hold requests that are not counted.
-        let repeating = new.files.iter_mut().filter(|file| file.error.as_deref() == Some(REPEATS));
-        repeating.for_each(|file| file.mark = None);
+        let repeating =
+            new.files.iter_mut().zip(refusals).filter(|it| it.1 == Some(Refusal::Repeats));
+        repeating.for_each(|(file, _)| file.mark = None);
         let reading = |at| Reading {
             input: &inputs[at],
             plan: &plans[at],
@@ -242,7 +261,7 @@ impl Settings {
         files: &[Outcome],
         logs: &[Log],
         plans: &mut [Plan],
-    ) -> bool {
+    ) -> Vec<Option<Refusal>> {
         let refuse = |((input, file), plan): ((&Input, &Outcome), &mut Plan)| {
             let repeats = |(first, last)| {
                 // Only a log that ends within its time can be inside it.
@@ -255,17 +274,14 @@ impl Settings {
             };
             let why = file
                 .is_garbled()
-                .then_some(CORRUPT)
-                .or_else(|| file.span.is_some_and(repeats).then_some(REPEATS));
+                .then_some(Refusal::Corrupt)
+                .or_else(|| file.span.is_some_and(repeats).then_some(Refusal::Repeats));
             why.inspect(|&why| {
                 (plan.skip, plan.error, plan.known) =
-                    (Some("not read".into()), Some(why.into()), None)
-            });
-            why.is_some()
+                    (Some("not read".into()), Some(why.in_words().into()), None)
+            })
         };
-        self.pool.install(|| {
-            inputs.par_iter().zip(files).zip(plans).map(refuse).reduce(|| false, |a, b| a || b)
-        })
+        self.pool.install(|| inputs.par_iter().zip(files).zip(plans).map(refuse).collect())
     }
 }
 

@@ -3,6 +3,7 @@
 use super::settings::{Need, Settings};
 use crate::error::Result;
 use crate::read::source::{self, Input, Plan};
+use crate::store::scan::PassedOver;
 use crate::store::scan::{Outcome, Scan, Task, Work};
 use crate::store::state::{Log, Notes};
 use crate::store::tally::{Counter, Filter, Tally};
@@ -85,7 +86,7 @@ impl Settings {
 
         let passed_over = |(input, plan): (&Input, &Plan)| Outcome {
             path: input.name.clone(),
-            note: plan.skip.clone(),
+            note: plan.skip.clone().map(PassedOver::Because),
             error: plan.error.clone(),
             is_copy: plan.error.is_none(),
             ..Outcome::default()

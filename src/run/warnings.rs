@@ -8,7 +8,7 @@ use crate::error::{Error, fail};
 use crate::judge::symptoms::Findings;
 use crate::model::{Skip, Window, name_of};
 use crate::read::source::log_name;
-use crate::store::scan::{ERROR_LOG, OTHER_FILE, Outcome};
+use crate::store::scan::{Outcome, PassedOver};
 use crate::url::mask::sample;
 use crate::words::{count, number, some_of};
 
@@ -34,7 +34,7 @@ fn samples(file: &Outcome, most: usize) -> String {
 
 fn hint(file: &Outcome) -> &'static str {
     let has = |why| file.skipped.contains_key(&why);
-    if file.note.as_deref() == Some(ERROR_LOG) {
+    if file.note == Some(PassedOver::ErrorLog) {
         "this looks like an error log; pass the access log"
     } else if has(Skip::Binary) && file.path == "-" {
         "some of it is binary; to pipe plain and compressed logs together, use `zcat -f`"
@@ -163,7 +163,8 @@ pub fn no_requests(files: &[Outcome], settings: &Settings) -> Error {
             .map(|(why, lines)| format!("{} {}", number(*lines), name_of(why)))
             .collect();
         let what = match (&file.error, &file.note) {
-            (Some(why), _) | (_, Some(why)) => why.clone(),
+            (Some(why), _) => why.clone(),
+            (_, Some(why)) => why.in_words().to_owned(),
             _ if file.requests > 0 => format!(
                 "none of its {} is within --since, --until and --host",
                 count(file.requests, "request")
@@ -177,7 +178,8 @@ pub fn no_requests(files: &[Outcome], settings: &Settings) -> Error {
         settings.filter.window != Window::default() || !settings.filter.sites.is_empty();
     let unread = files.iter().find(|file| {
         let is_whole = !file.is_corrupt && !file.is_cut_short;
-        is_whole && file.lost() > 0 || matches!(file.note.as_deref(), Some(ERROR_LOG | OTHER_FILE))
+        is_whole && file.lost() > 0
+            || matches!(file.note, Some(PassedOver::ErrorLog | PassedOver::NoAccessLog))
     });
     let hint = match unread {
         _ if total(Skip::OutsideWindow) > 0 => {
@@ -185,7 +187,7 @@ pub fn no_requests(files: &[Outcome], settings: &Settings) -> Error {
         }
         _ if total(Skip::OtherHost) > 0 => "every request is for another site than --host",
         Some(file)
-            if settings.config.log_format.is_some() && file.note.as_deref() != Some(ERROR_LOG) =>
+            if settings.config.log_format.is_some() && file.note != Some(PassedOver::ErrorLog) =>
         {
             "no line fits --log-format; without it, the format is detected"
         }

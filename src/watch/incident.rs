@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::memory::Memory;
-use super::page::Page;
+use super::page::{Page, Trouble};
 use crate::judge::proof::enough::{MANY, MIN_ALIKE};
 use crate::judge::symptoms::id;
 use crate::model::{HOUR, Seconds, name_of};
@@ -19,16 +19,6 @@ const SHORT_CALM: Seconds = 2 * 60;
 const LONG_CALM: Seconds = HOUR / 2;
 /// An incident keeps track of no more pages.
 const MAX_PAGES: usize = 10_000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Trouble {
-    NotFound,
-    ServerError,
-    RedirectLoop,
-    MissingFiles,
-    Silence,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

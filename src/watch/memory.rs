@@ -6,13 +6,14 @@ use hashbrown::{DefaultHashBuilder, HashMap};
 
 use super::arrivals::Arrival;
 use super::page::{Change, Page};
-use super::watcher::MEMORY_SPAN;
 use crate::error::Result;
 use crate::judge::proof::Options;
 use crate::memory::Use;
 use crate::model::{DAY, HOUR, Seconds};
 use crate::store::tally::{Row, Subject, Tally, TextId, Visits, Writer};
 
+/// A page that nobody has asked for in this long is forgotten, and so is an incident.
+pub const MEMORY_SPAN: Seconds = 28 * DAY;
 /// A URL that one client got, or that never worked, is soon forgotten.
 const SPAN_OF_ONE_CLIENT: Seconds = 7 * DAY;
 const SPAN_OF_A_GUESS: Seconds = 2 * HOUR;

@@ -9,5 +9,7 @@ mod pulse;
 mod watcher;
 mod witnessed;
 
-pub use incident::{Alert, Event, Incidents, Trouble};
-pub use watcher::{MEMORY_SPAN, Watcher};
+pub use incident::{Alert, Event, Incidents};
+pub use memory::MEMORY_SPAN;
+pub use page::Trouble;
+pub use watcher::Watcher;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::incident::Trouble;
+use serde::{Deserialize, Serialize};
+
 use crate::judge::proof::enough::HANDFUL;
 use crate::lists::crawlers::Crawler;
 use crate::model::{Answer, DAY, Seconds};
@@ -261,4 +262,14 @@ impl Form {
         self.requests.reserve_exact(1);
         self.requests.push((request, begins_run));
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Trouble {
+    NotFound,
+    ServerError,
+    RedirectLoop,
+    MissingFiles,
+    Silence,
 }

@@ -6,9 +6,9 @@ use std::ops::Range;
 use hashbrown::{HashMap, HashSet};
 
 use super::arrivals::{Arrival, Texts};
-use super::incident::{Alert, CALM, FRESH, Incident, Incidents, Recovery, Trouble};
-use super::memory::{Id, Memory};
-use super::page::{Change, Page};
+use super::incident::{Alert, CALM, FRESH, Incident, Incidents, Recovery};
+use super::memory::{Id, MEMORY_SPAN, Memory};
+use super::page::{Change, Page, Trouble};
 use super::pulse::Pulse;
 use super::witnessed::{self, is_enough};
 use crate::error::Result;
@@ -17,10 +17,8 @@ use crate::judge::proof::sites::Sites;
 use crate::judge::proof::{Options, Scope};
 use crate::judge::symptoms;
 use crate::model::{Answer, DAY, HOUR, Seconds};
-use crate::store::tally::{Client, PARTITIONS, Tally};
+use crate::store::tally::{Answers, Client, PARTITIONS, Tally};
 
-/// A page that nobody has asked for in this long is forgotten, and so is an incident.
-pub const MEMORY_SPAN: Seconds = 28 * DAY;
 /// Failures are looked at this often.
 const STEP: Seconds = 5;
 /// An alert waits until no new page has failed for `CALM`, but no longer than this.
@@ -234,7 +232,9 @@ impl Watcher {
                 self.incidents.clear(site, *trouble, recovery.last_failure);
             } else {
                 let tally = memory.tally(site, now, options)?;
-                let findings = symptoms::find(&Scope::read(&tally, options)?)?;
+                // Whoever asks for a page that has just broken is not guessing.
+                let scope = Scope::read_excusing(&tally, options, Some(Answers::LIVE))?;
+                let findings = symptoms::find(&scope)?;
                 if let Some((alert, keys)) =
                     witnessed::alert(*trouble, &pages, &findings, now, options)
                 {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::incident::{Alert, Trouble};
-use super::page::Page;
+use super::incident::Alert;
+use super::page::{Page, Trouble};
 use crate::judge::advice::{self, Finding, Kind};
 use crate::judge::proof::Options;
 use crate::judge::proof::demand::Witnesses;

@@ -7,7 +7,7 @@ use crate::support::repo;
 
 const ORDER: &str = "seeded error simd memory model words url safe replace read/source read/format lists \
     redirects/rules redirects/table redirects/servers store/tally store/scan store/state judge watch \
-    check/ask check/http check/inspect check/verify crawl report run fuzzing cli";
+    check/spelling check/ask check/http check/verify check/inspect crawl report run fuzzing cli";
 
 /// A module's path from the crate's root, such as `judge/proof/sites`.
 type Module = String;
@@ -80,7 +80,8 @@ fn no_folder_imports_a_later_one() {
         place.unwrap_or_else(|| panic!("{module} has no place in the order"))
     };
     let mut faults = Vec::new();
-    for (module, others) in imports() {
+    // The `mod.rs` of `read` and the like only names its folders.
+    for (module, others) in imports().into_iter().filter(|(_, others)| !others.is_empty()) {
         let later = others.iter().filter(|other| place(other) > place(&module));
         faults.extend(later.map(|other| format!("{module} imports {other}")));
     }
@@ -90,19 +91,21 @@ fn no_folder_imports_a_later_one() {
 /// A folder's own `mod.rs` names its files, and they may use the types that it defines. That is no circle.
 #[test]
 fn no_files_import_each_other_in_a_circle() {
-    let mut left = imports();
-    assert!(left["judge/proof/scope"].contains("store/tally/row"));
-    left.iter_mut()
+    let mut all = imports();
+    assert!(all["judge/proof/scope"].contains("store/tally/row"));
+    all.iter_mut()
         .for_each(|(module, others)| others.retain(|other| !Path::new(other).starts_with(module)));
-    // A module that imports none of those that are left, or that none imports, is in no circle.
-    loop {
-        let imported = BTreeSet::from_iter(left.values().flatten().cloned());
-        let (before, names) = (left.len(), BTreeSet::from_iter(left.keys().cloned()));
-        left.values_mut().for_each(|others| others.retain(|other| names.contains(other)));
-        left.retain(|module, others| !others.is_empty() && imported.contains(module));
-        if left.len() == before {
-            break;
+    let reaches = |from: &Module, to: &Module| {
+        let (mut seen, mut next) = (BTreeSet::new(), vec![from]);
+        while let Some(module) = next.pop() {
+            next.extend(all[module].iter().filter(|other| seen.insert(*other)));
         }
-    }
-    assert!(left.is_empty(), "{left:#?}");
+        seen.contains(to)
+    };
+    let pairs =
+        all.iter().flat_map(|(module, others)| others.iter().map(move |other| (module, other)));
+    let circles = pairs.filter(|(module, other)| reaches(other, module));
+    let circles =
+        Vec::from_iter(circles.map(|(module, other)| format!("{module} imports {other}")));
+    assert!(circles.is_empty(), "{}", circles.join("\n"));
 }

@@ -81,11 +81,9 @@ fn text_of<'a>(body: &'a [u8], content_type: &str) -> Cow<'a, str> {
     /// Browsers look this far for a `<meta>`.
     const HEAD: usize = 4096;
     let in_head = || charset_in(&String::from_utf8_lossy(&body[..body.len().min(HEAD)]));
-    let text = charset_in(content_type).or_else(in_head).unwrap_or(UTF_8).decode(body);
-    let (text, _, is_malformed) = text;
-    // Different pages must stay different, and this encoding has a character for every byte.
-    let is_illegible = is_malformed && text.matches(char::REPLACEMENT_CHARACTER).count() > 1;
-    if is_illegible { WINDOWS_1252.decode(body).0 } else { text }
+    // Windows-1252 has a character for every byte, so different pages stay different.
+    let unnamed = if str::from_utf8(body).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    charset_in(content_type).or_else(in_head).unwrap_or(unnamed).decode(body).0
 }
 
 /// In a header such as `<https://example.com/a>; rel="canonical", </b.css>; rel=preload`.

@@ -3,10 +3,10 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::content::words;
+use super::end::End;
 use super::manners::Author::Stranger;
 use super::server::Unreached;
 use super::site::{Site, Visit, target_of};
-use super::target::Target;
 use crate::judge::advice::{Advice, What};
 use crate::judge::symptoms::{
     Check, Checks, Confidence, DeadPage, Findings, Form, NoticeKind, Purpose, Said, Successor,
@@ -124,7 +124,8 @@ fn of_dead(page: &DeadPage, site: &Site) -> Reply {
     let old = old?;
     let is_for_now = old.hops[0].answer() == Answer::Temporary;
     if site.works(&old)? && !is_for_now {
-        let is_by_rule = successor.is_some_and(|new| site.are_one(&old.end().target, &new.path));
+        let is_by_rule =
+            successor.is_some_and(|new| site.options.rules.are_one(&old.end().target, &new.path));
         return Ok((if is_by_rule { Said::Installed } else { Said::Fixed }, told(&old)));
     } else if old.status() == GONE && !page.is_retired {
         return Ok((Said::Fixed, told(&old)));
@@ -176,7 +177,7 @@ fn of_form(variant: &Variant, form: &Form, site: &Site) -> Reply {
             let tagged = format!("{}{mark}utm_source=slugwatch", variant.preferred);
             of_pair(&tagged, &variant.preferred, site)
         }
-        false => of_pair(&site.spelling(&form.url), &variant.preferred, site),
+        false => of_pair(&site.options.rules.spelling(&form.url), &variant.preferred, site),
     }
 }
 
@@ -187,11 +188,12 @@ fn of_origin(kept: &Form, form: &Form, site: &Site) -> Reply {
     let Some(host) = host.filter(|_| !is_other_scheme || form.scheme == kept.scheme) else {
         return Ok((Said::Nothing, "not asked: it is at another address".into()));
     };
-    let (hop, location) = site.reply_as(host, &site.spelling(&form.url))?;
+    let (hop, location) = site.reply_as(host, &site.options.rules.spelling(&form.url))?;
     let is_kept = |url: &url::Url| {
         url.host_str() == kept.host.as_deref()
             && (form.scheme == kept.scheme || Some(url.scheme()) == kept.scheme)
-            && site.spelling(&target_of(url)) == site.spelling(&kept.url)
+            && site.options.rules.spelling(&target_of(url))
+                == site.options.rules.spelling(&kept.url)
     };
     // A relative link names whichever host was asked.
     let is_absolute = hop.reply.content.canonical().is_some_and(|link| link.contains("//"));
@@ -223,8 +225,9 @@ fn of_pair(url: &str, keep: &str, site: &Site) -> Reply {
     let (own, kept) = (site.visit(url, Stranger), site.try_target(keep, Stranger));
     let (own, kept) = (own?, kept?);
     let first = &own.hops[0];
-    let is_sent_there = first.answer() == Answer::Moved && site.are_one(&own.end().target, keep);
-    if is_sent_there && site.end_of(&own)? == Target::Page {
+    let is_sent_there =
+        first.answer() == Answer::Moved && site.options.rules.are_one(&own.end().target, keep);
+    if is_sent_there && site.end_of(&own)? == End::Page {
         return Ok((Said::Installed, told(&own)));
     }
     let kept = match kept {
@@ -276,7 +279,8 @@ fn is_mended_by(kind: NoticeKind) -> Option<fn(&Visit) -> bool> {
 }
 
 fn of_fault(kind: NoticeKind, url: &str, site: &Site) -> Reply {
-    let visit = site.visit(&site.spelling(&Address::parse(url.as_bytes()).target), Stranger)?;
+    let visit =
+        site.visit(&site.options.rules.spelling(&Address::parse(url.as_bytes()).target), Stranger)?;
     let is_mended = is_mended_by(kind).is_some_and(|test| test(&visit)) && site.works(&visit)?;
     Ok((if is_mended { Said::Fixed } else { Said::StillSo }, told(&visit)))
 }

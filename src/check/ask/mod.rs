@@ -1,16 +1,16 @@
 //! What the site itself says. The library opens no connection: the command line lends a [`Server`].
 
 mod content;
+mod end;
 mod list;
 mod manners;
 mod server;
 mod site;
 mod table;
-mod target;
 
+pub use end::End;
 pub use list::check_list;
 pub use manners::Author;
-pub use server::{Response, Server, Unreached};
+pub use server::{Response, Server, TlsFault, Unreached};
 pub use site::{Origin, Site, Visit};
 pub use table::{add_titles, check_map, check_rules};
-pub use target::Target;

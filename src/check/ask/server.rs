@@ -42,7 +42,7 @@ impl Response {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unreached {
     Timeout,
-    Tls(String),
+    Tls(TlsFault, String),
     Connection(String),
     Login,
     Challenge,
@@ -61,11 +61,19 @@ pub enum Unreached {
     DryRun,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TlsFault {
+    Protocol,
+    Certificate,
+    /// The server shows a certificate that is meant for signing others.
+    CertificateOfCa,
+}
+
 impl Unreached {
     pub fn in_words(&self) -> String {
         match self {
             Unreached::Timeout => "the server did not answer in time".into(),
-            Unreached::Tls(cause) => format!("TLS failed ({cause})"),
+            Unreached::Tls(_, cause) => format!("TLS failed ({cause})"),
             Unreached::Connection(cause) => format!("the connection failed ({cause})"),
             Unreached::Login => "the server wants a login".into(),
             Unreached::Challenge => "a firewall or a bot challenge is in the way".into(),
@@ -88,14 +96,16 @@ impl Unreached {
     pub fn hint(&self) -> Option<&'static str> {
         Some(match self {
             Unreached::Timeout => "--timeout gives it longer",
-            Unreached::Tls(cause) if cause.contains("CaUsedAsEndEntity") => {
+            Unreached::Tls(TlsFault::CertificateOfCa, _) => {
                 "the server's own certificate is marked as a CA's; make it again with openssl's \
                  -addext basicConstraints=CA:FALSE, and pass it with --ca"
             }
-            Unreached::Tls(cause) if !cause.contains("certificate") => {
+            Unreached::Tls(TlsFault::Protocol, _) => {
                 "if the server has no TLS, start the URL with http://"
             }
-            Unreached::Tls(_) => "check the host name; for a private CA, pass --ca",
+            Unreached::Tls(TlsFault::Certificate, _) => {
+                "check the host name; for a private CA, pass --ca"
+            }
             Unreached::Login => "check --user, or send a cookie or a token with --header",
             Unreached::Challenge => {
                 "let the agent slugwatch through, or reach the origin with --connect-to"

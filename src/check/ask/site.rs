@@ -73,10 +73,13 @@ impl Visit {
     }
 
     /// Every URL after the first.
-    pub fn route(&self) -> String {
+    pub fn urls(&self) -> Vec<String> {
         let hops = self.hops[1..].iter().map(|hop| hop.target.clone());
-        let all = hops.chain(self.leaves_to.as_ref().map(Url::to_string));
-        Vec::from_iter(all.map(|url| format!("-> {url}"))).join(" ")
+        hops.chain(self.leaves_to.as_ref().map(Url::to_string)).collect()
+    }
+
+    pub fn route(&self) -> String {
+        Vec::from_iter(self.urls().iter().map(|url| format!("-> {url}"))).join(" ")
     }
 }
 
@@ -101,18 +104,6 @@ impl<'a> Site<'a> {
 
     pub fn time(&self) -> Time {
         Time(self.server.now())
-    }
-
-    /// A target as a browser would send it, without tags.
-    pub fn spelling(&self, target: &str) -> String {
-        escapes::encode(&self.options.rules.run(target, Differences::TAGS).0)
-    }
-
-    /// Whether two targets differ only in tags, or in the order of their parameters.
-    pub fn are_one(&self, one: &str, other: &str) -> bool {
-        let order = Differences::of(&[Difference::ParamOrder]);
-        let sorted = |target| self.options.rules.run(&self.spelling(target), order).0;
-        sorted(one) == sorted(other)
     }
 
     pub fn has_host(&self, host: &str) -> bool {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::check::ask::Unreached;
+use crate::check::ask::{TlsFault, Unreached};
 use crate::error::{About, Result, fail};
 use crate::read::source::read_text;
 use ureq::config::Config;
@@ -83,13 +83,29 @@ pub fn cause(error: ureq::Error) -> Unreached {
     use ureq::Error;
     match error {
         Error::Timeout(_) => Unreached::Timeout,
-        Error::Rustls(error) => Unreached::Tls(error.to_string()),
-        Error::Io(error) if error.get_ref().is_some_and(|it| it.is::<rustls::Error>()) => {
-            Unreached::Tls(error.to_string())
+        Error::Rustls(error) => of_tls(&error),
+        Error::Io(ref error)
+            if let Some(tls) = error.get_ref().and_then(|it| it.downcast_ref()) =>
+        {
+            of_tls(tls)
         }
         Error::Io(error) => Unreached::Connection(error.kind().to_string()),
         Error::HostNotFound => Unreached::Connection("no such host".into()),
         Error::Http(_) | Error::BadUri(_) => Unreached::LeftOut("no valid URL"),
         _ => Unreached::Connection("the answer is not valid HTTP".into()),
     }
+}
+
+fn of_tls(error: &rustls::Error) -> Unreached {
+    use rustls::{CertificateError, Error};
+    let fault = match error {
+        Error::InvalidCertificate(CertificateError::Other(other))
+            if matches!(other.0.downcast_ref(), Some(webpki::Error::CaUsedAsEndEntity)) =>
+        {
+            TlsFault::CertificateOfCa
+        }
+        Error::InvalidCertificate(_) => TlsFault::Certificate,
+        _ => TlsFault::Protocol,
+    };
+    Unreached::Tls(fault, error.to_string())
 }

@@ -102,7 +102,7 @@ impl Pace {
         let is_final = match cause {
             // A part of a working site may be private.
             Unreached::Login if self.has_answered => return,
-            Unreached::Tls(_) | Unreached::Connection(_) => !self.has_answered,
+            Unreached::Tls(..) | Unreached::Connection(_) => !self.has_answered,
             _ => !self.may_wait(),
         };
         self.failures += 1;

@@ -43,6 +43,11 @@ impl Seen {
         self.since(time).next().map(|_| History::of(self.since(time)))
     }
 
+    pub fn last_status(&self, answer: Answer) -> u16 {
+        let alike = self.cells.iter().filter(|cell| cell.answer() == answer);
+        alike.max_by_key(|cell| cell.last).map_or(0, |cell| cell.status)
+    }
+
     /// Whether it redirects as it is, and answers 404 to visitors who come with tags.
     pub fn fails_with_tags(&self) -> bool {
         let (tagged, bare) = self.cells.split_at(self.tagged);
@@ -95,11 +100,6 @@ impl<'a> Logs<'a> {
         Ok(logs)
     }
 
-    /// A target as a browser would send it, without tags.
-    pub fn spelling(&self, target: &str) -> String {
-        escapes::encode(&self.scope.options.rules.run(target, Differences::TAGS).0)
-    }
-
     fn sites_of(&self, address: &Address) -> Vec<&'a Site> {
         let named = self.scope.options.rules.site(&address.host);
         let mut sites = Vec::from_iter(self.scope.sites.all.iter().filter(|it| it.may_be(named)));
@@ -110,7 +110,11 @@ impl<'a> Logs<'a> {
 
     pub fn get(&self, site: &Site, address: &Address) -> Option<&Seen> {
         let host = if site.has_host { address.host.clone() } else { String::new() };
-        self.seen.get(&(site.name.clone(), host, self.spelling(&address.target)))
+        self.seen.get(&(
+            site.name.clone(),
+            host,
+            self.scope.options.rules.spelling(&address.target),
+        ))
     }
 
     /// On the busiest site that has it.
@@ -138,7 +142,11 @@ impl<'a> Logs<'a> {
         let has_https = page.forms.iter().any(|form| form.https == Some(true));
         for form in page.forms.iter().filter(|form| !has_https || form.https != Some(false)) {
             for host in HashSet::<&str>::from_iter([form.host, ""]) {
-                let place = (page.site.to_owned(), host.to_owned(), self.spelling(form.url));
+                let place = (
+                    page.site.to_owned(),
+                    host.to_owned(),
+                    self.scope.options.rules.spelling(form.url),
+                );
                 groups.entry(place).or_default().push(form);
             }
         }
@@ -150,14 +158,17 @@ impl<'a> Logs<'a> {
         let votes = forms.iter().flat_map(|form| &form.links).filter(|link| {
             link.kind == LinkKind::Next && honest_hits(&*link.requests, site, self.scope) > 0
         });
-        let has_tags = |form: &&Form| self.spelling(form.url) != escapes::encode(form.url);
+        let has_tags =
+            |form: &&Form| self.scope.options.rules.spelling(form.url) != escapes::encode(form.url);
         let (tagged, bare): (Vec<&Form>, Vec<&Form>) = forms.iter().copied().partition(has_tags);
         Seen {
             cells: tagged.iter().chain(&bare).flat_map(|form| &form.cells).cloned().collect(),
             tagged: tagged.iter().map(|form| form.cells.len()).sum(),
             destinations: [Answer::Moved, Answer::Temporary]
                 .map(|answer| destination(forms, answer, site, self.scope)),
-            votes: votes.map(|link| (self.spelling(&link.url), link.last)).collect(),
+            votes: votes
+                .map(|link| (self.scope.options.rules.spelling(&link.url), link.last))
+                .collect(),
         }
     }
 

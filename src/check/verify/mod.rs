@@ -3,11 +3,12 @@
 
 mod asked;
 mod claims;
-mod judge;
 mod launch;
+mod logged;
 mod logs;
 mod site;
 mod story;
+mod trace;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -15,8 +16,8 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 use serde::Serialize;
 
-pub use judge::Outcome;
 pub use story::Landings;
+pub use trace::Outcome;
 
 use crate::check::ask::{Author, Site};
 use crate::error::Result;
@@ -32,9 +33,10 @@ use crate::url::normalize::{Address, escapes};
 use crate::words::count;
 use asked::Remark;
 use claims::{Claim, Table};
-use judge::{Trial, Verdict};
 use launch::Switch;
+use logged::Trial;
 use logs::Logs;
+use trace::Verdict;
 
 /// A redirect is owed for at least this long.
 const YEAR: i64 = 365 * DAY;
@@ -246,7 +248,7 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn trials<'c>(&'c self, claim: &'c Claim) -> impl Iterator<Item = Trial<'c>> + Clone {
-        let (logs, since, status) = (self.logs, self.since, Some(claim.row.status));
+        let (logs, since, status) = (self.logs, self.since, claim.row.status);
         claim.pairs.iter().filter_map(move |(old, new)| {
             let (site, seen) = logs.find(old)?;
             Some(Trial { old, new: new.clone(), status, site, seen, since, logs })
@@ -342,8 +344,7 @@ fn of_table(claim: &Claim) -> Option<Verdict> {
 
 /// Where the table sends its target on, `redirects` goes to the end in one hop.
 fn of_chain(trial: &Trial, claim: &Claim) -> Verdict {
-    let shortened =
-        claim.end.clone().map(|(status, new)| Trial { new, status: Some(status), ..*trial });
+    let shortened = claim.end.clone().map(|(status, new)| Trial { new, status, ..*trial });
     shortened.as_ref().unwrap_or(trial).verdict()
 }
 

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::asked::{Found, Plan};
+use super::asked::{Errand, Found};
 use super::claims::Claim;
-use super::judge::Outcome;
+use super::trace::Outcome;
 use super::{Checked, NO_TARGET, Undecided, Verification, of_table};
-use crate::check::ask::{Author, Site, Target, Unreached};
+use crate::check::ask::{Author, End, Site, Unreached};
 use crate::model::Answer;
 use crate::redirects::rules::{GONE, Hold};
 use crate::url::normalize::Address;
@@ -33,7 +33,7 @@ pub fn ask_rows(
             let (status, new) =
                 claim.end.as_ref().map_or((claim.row.status, new), |it| (it.0, &it.1));
             let Source { author, was_page } = source(claim, old);
-            plans.push((at, was_page, Plan { old, new, status, author }));
+            plans.push((at, was_page, Errand { old, new, status, author }));
         }
     }
     // If a limit is reached, it is the least that goes unasked.
@@ -51,12 +51,12 @@ pub fn ask_rows(
     }
     for ((claim, row), results) in claims.iter().zip(rows).zip(by_row) {
         if of_table(claim).is_none() {
-            settle(row, claim, &results);
+            give_last_word(row, claim, &results);
         }
     }
 }
 
-fn settle(row: &mut Checked, claim: &Claim, results: &[(&str, Result<Found, Unreached>)]) {
+fn give_last_word(row: &mut Checked, claim: &Claim, results: &[(&str, Result<Found, Unreached>)]) {
     let answered = results.iter().filter_map(|(url, result)| Some((url, result.as_ref().ok()?)));
     // A failure, or else what is worth a look, or else the best.
     let rank = |found: &Found| match found.outcome {
@@ -103,10 +103,10 @@ fn settle(row: &mut Checked, claim: &Claim, results: &[(&str, Result<Found, Unre
 fn is_lost(target: &str, author: Author, site: &Site) -> Option<bool> {
     let visit = site.visit(target, author).ok()?;
     match site.end_of(&visit).ok()? {
-        Target::Dead(status) => Some(status != GONE && Answer::of(status) != Answer::Forbidden),
-        Target::Soft404 | Target::Loop => Some(true),
-        Target::Page => Some(site.ends_astray(&visit) && !site.ends_at_login(&visit)),
-        Target::Unclear | Target::OtherSite => None,
+        End::Dead(status) => Some(status != GONE && Answer::of(status) != Answer::Forbidden),
+        End::Soft404 | End::Loop => Some(true),
+        End::Page => Some(site.ends_astray(&visit) && !site.ends_at_login(&visit)),
+        End::Unclear | End::OtherSite => None,
     }
 }
 

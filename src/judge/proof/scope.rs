@@ -25,6 +25,15 @@ struct Gathered {
 
 impl<'a> Scope<'a> {
     pub fn read(tally: &'a Tally, options: &'a Options) -> Result<Scope<'a>> {
+        Scope::read_excusing(tally, options, None)
+    }
+
+    /// A request for a page that has ever had one of the `excused` answers is never a scanner's guess.
+    pub fn read_excusing(
+        tally: &'a Tally,
+        options: &'a Options,
+        excused: Option<Answers>,
+    ) -> Result<Scope<'a>> {
         let sites = Sites::read(tally, options);
         let shares = each_partition(|own: &mut Gathered, partition| {
             let ask = Ask { streams: &[Stream::Posts], ..Ask::default() };
@@ -37,12 +46,10 @@ impl<'a> Scope<'a> {
                 Ok(())
             })?;
             let mut failed = tally.pages_with(partition, Subject::Form, Answers::FAILURES)?;
-            // Whoever asks for a page that has been live is not guessing.
-            tally.heads(partition, |head| {
-                if tally.answers(head.id).has(Answers::LIVE) {
-                    failed.remove(&head.page);
-                }
-            })?;
+            if let Some(answers) = excused {
+                let excused = tally.pages_with(partition, Subject::Form, answers)?;
+                failed.retain(|page| !excused.contains(page));
+            }
             // Only a known guess needs its links, and few have any.
             for links in [Links::None, Links::Faulty] {
                 let (ask, mut linked) =

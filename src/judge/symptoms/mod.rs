@@ -1,6 +1,7 @@
 //! From evidence to findings, a folder for each kind. Pages come as a stream, a partition at a
 //! time, so the tally need not fit in memory.
 
+mod amend;
 mod checks;
 mod dead;
 mod find;

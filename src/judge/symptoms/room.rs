@@ -73,36 +73,3 @@ impl Ranked for crate::judge::proof::dead::Dead {
         (Reverse(self.demand.hits + had), self.site, &self.key)
     }
 }
-
-impl Ranked for super::spikes::BrokenUrl {
-    const USE: Use = Use::BrokenForms;
-
-    fn rank(&self) -> impl Ord {
-        (Reverse(self.hours.len()), self.site, &self.path, self.broke.first_404)
-    }
-}
-
-impl Ranked for super::variants::Group {
-    const USE: Use = Use::PagesWithForms;
-
-    fn rank(&self) -> impl Ord {
-        let hits: u64 = self.forms.iter().map(|form| form.demand.hits).sum();
-        (Reverse(hits), self.site, &self.key)
-    }
-}
-
-impl Ranked for super::notices::Fault {
-    const USE: Use = Use::Notices;
-
-    fn rank(&self) -> impl Ord {
-        (self.kind.is_informational(), Reverse(self.hits), self.site, self.kind, &self.url)
-    }
-}
-
-impl Ranked for super::notices::redirects::Redirect {
-    const USE: Use = Use::Notices;
-
-    fn rank(&self) -> impl Ord {
-        (self.fault.rank(), &self.from.host, self.from.https)
-    }
-}

@@ -7,7 +7,7 @@ use super::escapes::{Escapes, unescape};
 use super::kinds::{is_address, is_host, is_missing, is_token};
 use super::roles::{ROLES, Role};
 use super::time::{Stamp, digits};
-use super::{ncsa, split};
+use super::{prefix::prefix, split};
 use crate::model::{Request, Skip, Spacing};
 use crate::url::normalize::escapes::escape_at;
 use crate::url::normalize::parts::split_absolute;
@@ -125,7 +125,7 @@ impl<'a> Fields<'a> {
             (host, client) = (b"", host);
         }
         if let prefix @ [_, ..] = self.get(Role::Prefix) {
-            let found = ncsa::prefix(prefix);
+            let found = self::prefix(prefix);
             https = found.https;
             host = if host.is_empty() { found.host } else { host };
             client = if found.client.is_empty() { client } else { found.client };
@@ -258,8 +258,7 @@ impl<'a> Fields<'a> {
             Role::LoosePath => percent_encode(path, UNSENDABLE).for_each(|p| out.extend(p.bytes())),
             _ => out.extend_from_slice(path),
         }
-        let query =
-            if self.dialect == Dialect::W3c { super::w3c::without_azure_id(query) } else { query };
+        let query = if self.dialect == Dialect::W3c { without_azure_id(query) } else { query };
         if !query.is_empty() && !query.starts_with(b"?") {
             out.push(b'?');
         }
@@ -347,6 +346,17 @@ fn unusual_request_line(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let is_target =
         protocol.is_some() || target.starts_with(b"/") || split_absolute(target).is_some();
     (is_token(method) && is_target && !target.is_empty()).then_some((method, target))
+}
+
+/// Azure appends a parameter of its own, which would make every request a new form.
+#[inline]
+fn without_azure_id(query: &[u8]) -> &[u8] {
+    const NAME: &[u8] = b"X-ARR-LOG-ID=";
+    if query.len() < NAME.len() {
+        return query;
+    }
+    let start = memchr::memrchr(b'&', query).map_or(0, |at| at + 1);
+    if query[start..].starts_with(NAME) { &query[..start.saturating_sub(1)] } else { query }
 }
 
 #[test]

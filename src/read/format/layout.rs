@@ -95,7 +95,7 @@ impl Layout {
         use super::roles::Role;
         match self {
             Layout::Ncsa(_) => {
-                let has_host = !ncsa::prefix(fields.get(Role::Prefix)).host.is_empty();
+                let has_host = !super::prefix::prefix(fields.get(Role::Prefix)).host.is_empty();
                 match (has_host, fields.has(Role::Agent)) {
                     (false, false) => "common",
                     (false, true) => "combined",

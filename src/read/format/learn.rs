@@ -257,7 +257,7 @@ impl Table<'_> {
         if !self.shape.has_prefix {
             self.assign(Role::Client, is_address);
         }
-        if !self.shape.has_prefix || ncsa::prefix(self.rows[0][0]).host.is_empty() {
+        if !self.shape.has_prefix || super::prefix::prefix(self.rows[0][0]).host.is_empty() {
             self.assign(Role::Host, |value| is_host(value) && !is_upstream(value));
         }
         self.find_what_a_proxy_adds();
@@ -271,7 +271,8 @@ impl Table<'_> {
         let is_quoted = |column: usize| {
             self.roles.get(column) == Some(&Role::Unused) && self.shape.is_quoted(column)
         };
-        let is_proxied = self.share(0, |prefix| is_private(ncsa::prefix(prefix).client)) > 0.5;
+        let is_proxied =
+            self.share(0, |prefix| is_private(super::prefix::prefix(prefix).client)) > 0.5;
         // Traefik adds a count, the router, the server's URL and a duration.
         let is_traefik = self.roles.len() == agent + 5
             && self.share(agent + 1, |count| time::digits(count).is_some()) > 0.9

@@ -12,6 +12,7 @@ mod learn;
 mod ncsa;
 mod pattern;
 mod plan;
+mod prefix;
 mod presets;
 mod reader;
 mod roles;
@@ -64,7 +65,7 @@ impl Format {
             "json" => Context::fixed(vec![Layout::Json]),
             // Its own header says more than any preset could.
             "w3c" | "iis" | "cloudfront" => Context::default(),
-            name if presets::NAMES.contains(&name) => {
+            name if spec::PRESET_NAMES.contains(&name) => {
                 let presets = presets::PRESETS.iter().filter(|preset| preset.name == name);
                 let layouts = presets.flat_map(|preset| {
                     presets::locales(&preset.pattern)

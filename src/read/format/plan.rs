@@ -83,7 +83,7 @@ const COMBINED: [Cut; 7] = {
         Cut { role, end, is_needed: false, then: Literal::new(then, b'"') }
     }
     [
-        cut(Role::Prefix, End::Delimiter { pass: 0, back: super::ncsa::TIME_LENGTH as u8 }, b"["),
+        cut(Role::Prefix, End::Delimiter { pass: 0, back: time::TIME_LENGTH as u8 }, b"["),
         cut(Role::Time, End::Time, b"] \""),
         cut(Role::Request, End::DELIMITER, b"\" "),
         cut(Role::Status, End::Status, b" "),

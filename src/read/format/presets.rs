@@ -8,27 +8,6 @@ use super::pattern::Pattern;
 use super::roles::Role;
 use super::spec;
 
-/// What `--log-format` takes in place of a format string.
-pub const NAMES: [&str; 17] = [
-    "common",
-    "combined",
-    "vhost_combined",
-    "w3c",
-    "iis",
-    "json",
-    "alb",
-    "elb",
-    "s3",
-    "haproxy",
-    "bunny",
-    "ovh-cdn",
-    "envoy",
-    "istio",
-    "nginx-proxy-manager",
-    "iis-native",
-    "iis-native-dmy",
-];
-
 pub struct Preset {
     pub name: &'static str,
     pub pattern: Pattern,

@@ -46,7 +46,7 @@ pub fn compile(text: &str) -> Result<Pattern> {
         return Err(fail(format!(
             "--log-format: {text:?} is no preset and has no $variable or %directive\n  \
              hint: put the format in single quotes, so that the shell leaves it alone; the presets are {}",
-            super::presets::NAMES.join(", ")
+            PRESET_NAMES.join(", ")
         )));
     }
     let mut pattern = assemble(&pieces)?;
@@ -299,3 +299,24 @@ fn strftime(piece: &Piece) -> String {
         _ => String::new(),
     }
 }
+
+/// What `--log-format` takes in place of a format string.
+pub const PRESET_NAMES: [&str; 17] = [
+    "common",
+    "combined",
+    "vhost_combined",
+    "w3c",
+    "iis",
+    "json",
+    "alb",
+    "elb",
+    "s3",
+    "haproxy",
+    "bunny",
+    "ovh-cdn",
+    "envoy",
+    "istio",
+    "nginx-proxy-manager",
+    "iis-native",
+    "iis-native-dmy",
+];

@@ -262,6 +262,9 @@ pub fn formatted<'a>(format: &str, text: &'a [u8]) -> Option<(Stamp, &'a [u8])> 
     plausible.then_some((Stamp { seconds: time.as_second(), local }, &text[length..]))
 }
 
+/// The length of `[25/Dec/2026:08:36:12 +0000] `.
+pub const TIME_LENGTH: usize = 29;
+
 #[test]
 fn every_shape_gives_the_same_instant() {
     for text in [

@@ -235,14 +235,3 @@ impl Columns {
 fn is_tabbed(line: &[u8]) -> bool {
     split::find2(b' ', b'\t', line).is_some_and(|at| line[at] == b'\t')
 }
-
-/// Azure appends a parameter of its own, which would make every request a new form.
-#[inline]
-pub fn without_azure_id(query: &[u8]) -> &[u8] {
-    const NAME: &[u8] = b"X-ARR-LOG-ID=";
-    if query.len() < NAME.len() {
-        return query;
-    }
-    let start = memchr::memrchr(b'&', query).map_or(0, |at| at + 1);
-    if query[start..].starts_with(NAME) { &query[..start.saturating_sub(1)] } else { query }
-}

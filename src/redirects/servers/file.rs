@@ -5,6 +5,7 @@ use hashbrown::HashSet;
 
 use super::iis::{BEFORE_MAP, IN_MAP};
 use super::syntax::Syntax;
+use crate::error::{Error, fail};
 use crate::redirects::rules::{Hold, Origin, Rank, Rule, RuleSet};
 use crate::safe::ascii;
 use crate::url::normalize::Rules;
@@ -252,4 +253,8 @@ impl<'a> File<'a> {
         }
         lines.iter().map(|line| format!("{indent}{line}")).collect()
     }
+}
+
+pub fn for_another_server() -> Error {
+    fail("its rules are for another server, so it was left as it is; --replace writes over it")
 }

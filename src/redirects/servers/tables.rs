@@ -1,6 +1,6 @@
 //! Rules as the table that `--from` reads back.
 
-use super::file::{MARK, append};
+use super::file::{MARK, append, for_another_server};
 use super::syntax::Syntax;
 use crate::error::{Result, fail};
 use crate::redirects::rules::{GONE, Origin, PERMANENT, Rule};
@@ -54,16 +54,13 @@ pub fn line(cells: Vec<String>) -> String {
 pub fn columns_of(file: &str) -> Result<Columns> {
     let first = file.lines().next().unwrap_or_default();
     let columns = (!first.contains(MARK) && !first.starts_with('<')).then(|| Columns::of(file));
-    columns
-        .transpose()?
-        .filter(|it| it.delimiter != b' ')
-        .ok_or_else(super::write::for_another_server)
+    columns.transpose()?.filter(|it| it.delimiter != b' ').ok_or_else(for_another_server)
 }
 
 /// The rules of a table that is written over.
 pub fn kept_in(columns: &Columns, urls: &Rules) -> Result<Vec<Rule>> {
     if columns.matching.is_some() {
-        return Err(super::write::for_another_server());
+        return Err(for_another_server());
     }
     let rules =
         rules_in(columns, urls).map_err(|error| fail(format!("{error}; it was left as it is")))?;

@@ -123,9 +123,7 @@ fn wordpress_rows_mind_case_and_match_decoded_urls_with_any_query() {
     assert!(output.warnings[0].contains("/%7Eu, which would loop"), "{:?}", output.warnings);
     let old = "source,target,regex,code\n^/Dune(\\?.*)?$,/dune$1,1,301\n/%7Eu,/~u,0,301\n";
     let warnings = over(Some(old), "/a,/b", Server::Wordpress).warnings.concat();
-    assert!(
-        warnings.contains("for /%7Eu loop") && warnings.contains("1 row in this file can loop")
-    );
+    assert!(warnings.contains("for /%7Eu loop"));
 }
 
 #[test]

@@ -17,7 +17,6 @@ pub const SYNTAX: Syntax = Syntax {
     print,
     read,
     habits: Habits { decodes: true, ..Syntax::PLAIN.habits },
-    warnings,
     ..Syntax::PLAIN
 };
 
@@ -63,17 +62,4 @@ fn read(lines: &[&str], urls: &Rules) -> Option<Statement> {
         return Some((1, Vec::new()));
     }
     Some((1, parse_mapping(&format!("{}{}", SYNTAX.preamble, lines[0]), urls).ok()?))
-}
-
-/// Earlier versions wrote rows that match their own targets.
-fn warnings(_: &[Rule], file: &str) -> Vec<String> {
-    let loops = |line: &&str| {
-        let rules = read(&[line], &Rules::default()).map(|it| it.1).unwrap_or_default();
-        rules.iter().any(|rule| rule.from.eq_ignore_ascii_case(&rule.to))
-    };
-    let rows =
-        file.lines().filter(|line| line.trim_start_matches('"').starts_with('^')).filter(loops);
-    Vec::from_iter(Some(rows.count()).filter(|&rows| rows > 0).map(|rows| {
-        format!("{} in this file can loop, since the plugin ignores case; delete them in the plugin, and use --replace", count(rows, "row"))
-    }))
 }

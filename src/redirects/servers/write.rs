@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::file::{Block, File, MARK, append};
+use super::file::{Block, File, MARK, append, for_another_server};
 use super::syntax::Syntax;
 use super::tables::{self, Table};
 use super::{Plan, SERVERS, Server, nginx};
@@ -203,10 +203,6 @@ fn about_file(shadowed: usize, unread: usize) -> impl Iterator<Item = String> {
         ),
     ];
     warnings.into_iter().flatten()
-}
-
-pub(super) fn for_another_server() -> Error {
-    fail("its rules are for another server, so it was left as it is; --replace writes over it")
 }
 
 fn check_owner(file: &str, server: Server, urls: &Rules) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::sections::{MAX_MEMBERS, linked_from, sentence};
+use super::shared::{MAX_MEMBERS, linked_from, sentence};
 use super::{Entry, FindingList, FindingRow, Source};
 use crate::judge::proof::history::State;
 use crate::judge::proof::series::series;
@@ -105,12 +105,7 @@ pub fn missing(source: &Source) -> FindingList {
         |item| match item {
             Dead::Section(section, pages) => move_entry(source, section, &pages, "missing"),
             Dead::Page(Missing { evidence, page, .. }) => {
-                // The arrow already says that there is a twin.
-                dead_entry(
-                    source,
-                    page,
-                    evidence.iter().filter(|text| !text.ends_with("live twin")).cloned().collect(),
-                )
+                dead_entry(source, page, evidence.clone())
             }
         },
     )

@@ -1,6 +1,6 @@
 //! The things to do, as rows.
 
-use super::sections::sentence;
+use super::shared::sentence;
 use super::{Entry, FindingList, FindingRow, Source};
 use crate::judge::advice::{Finding, Fix, Relaunch, What};
 use crate::judge::symptoms::Move;

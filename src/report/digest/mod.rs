@@ -4,6 +4,7 @@
 mod dead;
 mod fixes;
 mod sections;
+mod shared;
 mod summary;
 mod variants;
 

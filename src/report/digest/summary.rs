@@ -264,7 +264,9 @@ fn input(report: &Contents, all: bool) -> String {
     };
     let others: Vec<String> = others
         .iter()
-        .map(|file| format!("{} ({})", name(&file.path), file.note.as_deref().unwrap_or_default()))
+        .filter_map(|file| {
+            Some(format!("{} ({})", name(&file.path), file.note.as_ref()?.in_words()))
+        })
         .collect();
     let parts = [
         nonzero(reasons.len(), |_| format!("lines skipped: {}", reasons.join(", "))),

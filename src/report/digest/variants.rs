@@ -1,6 +1,6 @@
 //! The forms of pages as rows.
 
-use super::sections::{MAX_FORMS, linked_from, sentence};
+use super::shared::{MAX_FORMS, linked_from, sentence};
 use super::{Entry, FindingList, FindingRow, Source};
 use crate::judge::symptoms::{Form, Twin, Variant, Verdict};
 use crate::model::name_of;

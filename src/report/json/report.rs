@@ -45,7 +45,7 @@ object!(File<'a> of (file: &'a crate::store::scan::Outcome) {
     skipped: &'a BTreeMap<Skip, u64> = &file.skipped,
     refitted: u64 = file.refitted,
     error: Option<&'a str> = file.error.as_deref(),
-    note: Option<&'a str> = file.note.as_deref(),
+    note: Option<&'a str> = file.note.as_ref().map(|why| why.in_words()),
 });
 
 object!(Input<'a> of (totals: &'a crate::judge::proof::sites::Totals) {

@@ -1,11 +1,11 @@
 //! What to do about a fix. No sentence advises a redirect that the gate holds back.
 
-use super::fixes::verb;
 use super::notices;
 use crate::judge::advice::{Finding, Fix, What};
 use crate::judge::symptoms::{Confidence, Said, TwinKind};
 use crate::redirects::rules::{Hold, Rule};
 use crate::url::normalize::Difference;
+use crate::words::verb;
 use crate::words::{count, number};
 
 const DECIDE: &str = "to the closest live page, restore it, or answer 410.";

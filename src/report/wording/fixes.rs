@@ -7,12 +7,8 @@ use super::notices;
 use crate::judge::advice::{Cost, Finding, Fix, Relaunch, What};
 use crate::judge::symptoms::{Confidence, Move, NoticeKind, Said, Topic, TwinKind};
 use crate::url::normalize::Difference;
+use crate::words::verb;
 use crate::words::{count, number, some_of, span};
-
-/// `one` or `many`, as fits a count.
-pub(super) fn verb(amount: usize, one: &'static str, many: &'static str) -> &'static str {
-    if amount == 1 { one } else { many }
-}
 
 pub fn summary(fix: &Fix) -> String {
     let (amount, first) = (fix.items.len(), &fix.items[0]);

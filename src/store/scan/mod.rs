@@ -14,7 +14,7 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 pub use opening::{Counted, Digest, Opening, counted_part};
-pub use outcome::{MANY_TARGETS, Outcome};
+pub use outcome::{MANY_TARGETS, Outcome, PassedOver};
 
 use crate::error::Result;
 use crate::model::{Request, Seconds, Skip};
@@ -26,8 +26,6 @@ use reader::{Reader, should_be_a_log};
 
 /// With the inflater's window and the hot slots of the dictionary, this fits in the L2 cache.
 pub const CHUNK_SIZE: usize = 256 << 10;
-pub const ERROR_LOG: &str = "an error log";
-pub const OTHER_FILE: &str = "not an access log";
 const NO_REQUEST: &str = "it is named like an access log, but no line of it is a request";
 
 pub struct Task<'a> {
@@ -138,11 +136,13 @@ impl<'a> Work<'a> {
         let input = self.tasks[index].input;
         if !input.named && !input.regular && input.error.is_none() {
             // Opening a FIFO would wait for a writer.
-            outcome.note = Some("not a regular file".into());
+            outcome.note = Some(PassedOver::NoRegularFile);
             return None;
         }
         let note = |error: io::Error| match error.kind() {
-            io::ErrorKind::Unsupported if !input.named => outcome.note = Some(error.to_string()),
+            io::ErrorKind::Unsupported if !input.named => {
+                outcome.note = Some(PassedOver::Because(error.to_string()))
+            }
             _ => outcome.error = Some(reader::describe(&error)),
         };
         let mut survey = Outcome::default();
@@ -162,11 +162,11 @@ impl<'a> Work<'a> {
             if outcome.requests > 0 {
                 outcome.format.get_or_insert("detected");
             } else if is_unread && errors > outcome.lost() {
-                outcome.note = Some(ERROR_LOG.into());
+                outcome.note = Some(PassedOver::ErrorLog);
             } else if is_unread && outcome.lost() > 0 {
                 match task.resume.is_none() && should_be_a_log(task.input, self.scan.format) {
                     true => outcome.error = Some(NO_REQUEST.into()),
-                    false => outcome.note = Some(OTHER_FILE.into()),
+                    false => outcome.note = Some(PassedOver::NoAccessLog),
                 }
             }
             outcome

@@ -23,7 +23,7 @@ pub struct Outcome {
     pub refitted: u64,
     pub error: Option<String>,
     /// Why it was passed over.
-    pub note: Option<String>,
+    pub note: Option<PassedOver>,
     /// The first lines that may have held a request.
     pub samples: Vec<Sample>,
     /// The times of its first and last request.
@@ -48,6 +48,30 @@ pub struct Outcome {
     pub digest: Digest,
     /// The offset from which it was read, if it is a plain file that can be read from there again.
     pub plain_from: Option<u64>,
+}
+
+/// Why an input was not read, where that is no error.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PassedOver {
+    ErrorLog,
+    NoAccessLog,
+    NoRegularFile,
+    /// Rotation put another log under its name.
+    Changed,
+    /// Nothing depends on which reason this is.
+    Because(String),
+}
+
+impl PassedOver {
+    pub fn in_words(&self) -> &str {
+        match self {
+            PassedOver::ErrorLog => "an error log",
+            PassedOver::NoAccessLog => "not an access log",
+            PassedOver::NoRegularFile => "not a regular file",
+            PassedOver::Changed => "it changed during the run; the next will read it",
+            PassedOver::Because(reason) => reason,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::copies::Copies;
 use super::opening::Each;
 use super::vercel::RequestIds;
-use super::{Outcome, Scan, Task};
+use super::{Outcome, PassedOver, Scan, Task};
 use crate::model::{Request, Skip};
 use crate::read::format::{BARE_RETURNS, Context, Format, LineReader, SURVEY_SIZE, Survey};
 use crate::read::source::{Chunker, Cut, Input, Position, Trail, is_called_access_log};
@@ -104,7 +104,7 @@ impl Reader {
         let found = self.chunker.trail.as_ref().and_then(Trail::first_mark);
         if task.resume.is_none() && found.is_some() && found != task.first {
             // Rotation has put another log under this name, perhaps one that was read before.
-            outcome.note = Some("it changed during the run; the next will read it".into());
+            outcome.note = Some(PassedOver::Changed);
             return Chunk { is_last: true, ..Chunk::default() };
         } else if self.context.is_none() && !start.is_empty() {
             let survey = self.survey(start, task, scan, outcome);
@@ -245,7 +245,7 @@ fn refuse(
     outcome.skip(Skip::Malformed, at as u64 + 1, text);
     outcome.skipped.clear();
     outcome.note =
-        Some(if survey.is_error_log { super::ERROR_LOG } else { super::OTHER_FILE }.into());
+        Some(if survey.is_error_log { PassedOver::ErrorLog } else { PassedOver::NoAccessLog });
     true
 }
 

@@ -6,7 +6,8 @@ use hashbrown::HashMap;
 
 use super::agents::Agents;
 use super::client::Client;
-use super::forms::{Origin, Subject, path_in};
+use super::forms::{Subject, path_in};
+use super::hosts::Origin;
 use super::hosts::OriginId;
 use super::lookup::{Copies, Lookup, Pending};
 use super::referrers::MAX_HOST_LENGTH;

@@ -26,35 +26,6 @@ pub enum Subject {
     Other,
 }
 
-/// Who served a request.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Origin {
-    pub host: String,
-    pub https: Option<bool>,
-    /// The site's name where there is no host. Both may be empty.
-    pub label: String,
-}
-
-impl Origin {
-    /// The site of the requests whose host or form there was no room for.
-    pub const OTHERS: &str = "(others)";
-
-    pub fn others() -> Origin {
-        Origin { label: Origin::OTHERS.into(), ..Origin::default() }
-    }
-
-    /// A copy whose texts are allocated even if they are empty. On some CPUs, `memcmp` takes a
-    /// hundred times as long for the dangling pointer of an empty `String`.
-    pub fn allocated(&self) -> Origin {
-        let copy = |text: &str| String::with_capacity(text.len().max(1)) + text;
-        Origin { host: copy(&self.host), https: self.https, label: copy(&self.label) }
-    }
-
-    pub fn site(&self, rules: &Rules) -> &str {
-        if self.host.is_empty() { &self.label } else { rules.site(&self.host) }
-    }
-}
-
 /// A hash of a page's site and key. It holds for one run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]

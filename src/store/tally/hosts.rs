@@ -1,11 +1,10 @@
 //! Numbers the hosts that were asked for, and those that referred. Strangers can make up any number
 //! of both, so there is a limit to each.
 
+use crate::url::normalize::Rules;
 use std::hash::{BuildHasher, Hash};
 
 use hashbrown::HashMap;
-
-use super::forms::Origin;
 
 /// A site's own name is among the first referring hosts.
 const MAX_REFERRING: usize = 50_000;
@@ -80,5 +79,34 @@ impl Hosts {
 
     pub fn referring(&self, id: HostId) -> &[u8] {
         &self.referring.all[id as usize]
+    }
+}
+
+/// Who served a request.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Origin {
+    pub host: String,
+    pub https: Option<bool>,
+    /// The site's name where there is no host. Both may be empty.
+    pub label: String,
+}
+
+impl Origin {
+    /// The site of the requests whose host or form there was no room for.
+    pub const OTHERS: &str = "(others)";
+
+    pub fn others() -> Origin {
+        Origin { label: Origin::OTHERS.into(), ..Origin::default() }
+    }
+
+    /// A copy whose texts are allocated even if they are empty. On some CPUs, `memcmp` takes a
+    /// hundred times as long for the dangling pointer of an empty `String`.
+    pub fn allocated(&self) -> Origin {
+        let copy = |text: &str| String::with_capacity(text.len().max(1)) + text;
+        Origin { host: copy(&self.host), https: self.https, label: copy(&self.label) }
+    }
+
+    pub fn site(&self, rules: &Rules) -> &str {
+        if self.host.is_empty() { &self.label } else { rules.site(&self.host) }
     }
 }

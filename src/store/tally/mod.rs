@@ -35,7 +35,8 @@ use rayon::prelude::*;
 
 pub use client::{Client, old_hash};
 pub use counter::Counter;
-pub use forms::{Head, Name, Names, Origin, PageId, Subject, spelling};
+pub use forms::{Head, Name, Names, PageId, Subject, spelling};
+pub use hosts::Origin;
 pub use hosts::{HostId, OriginId};
 pub use outline::{FormSummary, Outline};
 pub use page::{Cell, Form, Link, LinkKind, Page, Sizes};

@@ -3,7 +3,8 @@
 use hashbrown::HashMap;
 
 use super::Tally;
-use super::forms::{Head, Name, Origin, PageId};
+use super::forms::{Head, Name, PageId};
+use super::hosts::Origin;
 use super::page::Sizes;
 use super::read::{Ask, MAX_FORMS, by_page};
 use super::row::{Answers, Marks, Row};

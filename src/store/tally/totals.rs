@@ -7,8 +7,8 @@ use hashbrown::HashMap;
 use super::client::Client;
 use super::hosts::{HostId, OriginId};
 use super::row::{Marks, Row};
+use super::visits::Staged;
 use super::visits::Visits;
-use super::writer::Staged;
 use crate::lists::crawlers::Crawler;
 use crate::model::{Answer, HOUR, Seconds};
 

@@ -5,8 +5,8 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::client::Client;
+use super::hosts::{HostId, OriginId};
 use super::row::{Marks, Row};
-use super::writer::Staged;
 use crate::model::{Seconds, day};
 
 /// The clients of each day.
@@ -62,4 +62,12 @@ impl Visits {
     pub fn keep_from(&mut self, time: Seconds) {
         self.0.retain(|&own, _| own >= day(time));
     }
+}
+
+/// A row on its way into the tally, with what the totals need to know of it.
+#[derive(Clone, Copy)]
+pub struct Staged {
+    pub row: Row,
+    pub origin: OriginId,
+    pub host: HostId,
 }

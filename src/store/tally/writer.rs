@@ -3,12 +3,13 @@
 use std::sync::atomic::Ordering;
 use std::sync::{MutexGuard, PoisonError};
 
-use super::forms::{Head, Origin, PageId, Subject};
-use super::hosts::{HostId, Hosts, OriginId};
+use super::forms::{Head, PageId, Subject};
+use super::hosts::{HostId, Hosts, Origin, OriginId};
 use super::row::{Answers, FormId, Marks, Row, Stream};
 use super::shelf::{Lists, Piece, Records, RecordsWriter, Span};
 use super::texts::{TextId, TextsWriter};
 use super::totals::Totals;
+use super::visits::Staged;
 use super::{PARTITIONS, Tally};
 use crate::error::{Result, fail};
 use crate::memory::Use;
@@ -43,13 +44,6 @@ pub struct Writer<'a> {
     origin: Option<(OriginId, Origin)>,
     host: Option<(HostId, Vec<u8>)>,
     room: KeyRoom,
-}
-
-#[derive(Clone, Copy)]
-pub struct Staged {
-    pub row: Row,
-    pub origin: OriginId,
-    pub host: HostId,
 }
 
 /// What a writer has written.

@@ -5,8 +5,11 @@ use serde::Serialize;
 use crate::judge::proof::Scope;
 use crate::judge::proof::demand::Demand;
 use crate::judge::proof::links::Referrers;
+use crate::judge::symptoms::room::Ranked;
+use crate::memory::Use;
 use crate::model::Time;
 use crate::store::tally::Cell;
+use std::cmp::Reverse;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -113,5 +116,13 @@ impl Fault {
     pub fn new(site: usize, kind: NoticeKind, url: &str, hits: u64) -> Fault {
         let (url, referrers, demand) = (url.to_owned(), Referrers::default(), Demand::default());
         Fault { site, kind, url, hits, detail: None, referrers, demand, since: None }
+    }
+}
+
+impl Ranked for Fault {
+    const USE: Use = Use::Notices;
+
+    fn rank(&self) -> impl Ord {
+        (self.kind.is_informational(), Reverse(self.hits), self.site, self.kind, &self.url)
     }
 }

@@ -10,4 +10,4 @@ pub mod sitemap;
 mod unserved;
 
 pub use fault::{Fault, NoticeKind, Topic};
-pub use notice::{Item, Notice, gather};
+pub use notice::{Extent, Item, Notice, Trap, gather};

@@ -9,7 +9,7 @@ use crate::judge::proof::demand::Demand;
 use crate::judge::proof::links::OwnLinks;
 use crate::judge::proof::sites::Site;
 use crate::judge::symptoms::id::id;
-use crate::judge::symptoms::waste::{Extent, Trap};
+use crate::lists::crawlers::Purpose;
 use crate::model::{Time, name_of};
 
 #[derive(Debug, Clone)]
@@ -97,4 +97,30 @@ pub fn gather(
         Notice::new(&scope.sites.all[site], kind, items.collect())
     });
     notices.filter(|notice| !notice.items.is_empty()).collect()
+}
+
+/// How much of a site's crawling is wasted.
+#[derive(Debug, Clone, Copy)]
+pub struct Extent {
+    pub urls: u64,
+    /// The crawlers that lose the most, and the percentage of their hits.
+    pub crawlers: Purpose,
+    pub share: f64,
+}
+
+/// What one robots.txt pattern covers.
+#[derive(Debug, Clone, Default)]
+pub struct Trap {
+    /// The crawled URLs, and the first of them by name.
+    pub urls: u64,
+    pub example: String,
+    pub is_disallowed: bool,
+    /// A page of the sitemap that it would block.
+    pub listed: Option<String>,
+    /// A live page or file that it would block, and that is no part of the family.
+    pub other: Option<String>,
+    /// Visits from search engines.
+    pub landings: u64,
+    /// The logs cannot rule out that its URLs are pages of their own.
+    pub may_be_content: bool,
 }

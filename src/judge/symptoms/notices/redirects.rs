@@ -9,6 +9,8 @@ use crate::judge::proof::demand::Arrivals;
 use crate::judge::proof::destination::Destination;
 use crate::judge::proof::enough::MAX_HOPS;
 use crate::judge::proof::history::History;
+use crate::judge::symptoms::room::Ranked;
+use crate::memory::Use;
 use crate::model::{Answer, Seconds};
 use crate::store::tally::{Form, Links};
 use crate::url::normalize::Address;
@@ -196,4 +198,12 @@ fn read_forms<'a, T: Send>(
         }))
     })?;
     Ok(found.into_iter().flatten().collect())
+}
+
+impl Ranked for Redirect {
+    const USE: Use = Use::Notices;
+
+    fn rank(&self) -> impl Ord {
+        (self.fault.rank(), &self.from.host, self.from.https)
+    }
 }

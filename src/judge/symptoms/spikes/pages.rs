@@ -11,6 +11,8 @@ use crate::judge::proof::history::{Break, State};
 use crate::judge::proof::series::{Series, series};
 use crate::judge::proof::sites::Site;
 use crate::judge::symptoms::id::id;
+use crate::judge::symptoms::room::Ranked;
+use crate::memory::Use;
 use crate::model::{DAY, HOUR, Seconds, Time};
 use crate::url::normalize::parts::has_id;
 
@@ -220,4 +222,12 @@ fn join_overlapping(mut spikes: Vec<Spike>) -> Vec<Spike> {
         is_same
     });
     spikes
+}
+
+impl Ranked for BrokenUrl {
+    const USE: Use = Use::BrokenForms;
+
+    fn rank(&self) -> impl Ord {
+        (Reverse(self.hours.len()), self.site, &self.path, self.broke.first_404)
+    }
 }

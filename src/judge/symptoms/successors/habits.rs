@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::pair::Pair;
+use super::pair::{Pair, Support};
 use super::search::Search;
 use crate::judge::proof::enough::MIN_ALIKE;
 
@@ -23,21 +23,6 @@ pub struct Habits<'a> {
     /// By site, old folder and new folder.
     folders: HashMap<(usize, &'a str, &'a str), f64>,
     left: HashMap<(usize, &'a str), f64>,
-}
-
-/// What the other pages say of a pair.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Support {
-    /// The pages that follow its pattern, itself too.
-    pub pattern: usize,
-    /// Those of them that show a move.
-    pub moved: usize,
-    /// The pages that went from inside its old URL to inside its new one.
-    pub children: usize,
-    /// Those that went between the same two folders.
-    pub neighbours: usize,
-    /// The log of the odds.
-    pub score: f64,
 }
 
 /// Wrong links follow patterns too, and so do sections that were always side by side.

@@ -1,7 +1,6 @@
 //! An old page beside one candidate, and how sure that makes one.
 
 use super::guess::{Confidence, Guess};
-use super::habits::Support;
 use super::name::{Name, Relation, is_page_ending, split_ending};
 use super::old::Old;
 use super::pictures::Shared;
@@ -240,4 +239,19 @@ impl Match<'_> {
             runner_up,
         }
     }
+}
+
+/// What the other pages say of a pair.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Support {
+    /// The pages that follow its pattern, itself too.
+    pub pattern: usize,
+    /// Those of them that show a move.
+    pub moved: usize,
+    /// The pages that went from inside its old URL to inside its new one.
+    pub children: usize,
+    /// Those that went between the same two folders.
+    pub neighbours: usize,
+    /// The log of the odds.
+    pub score: f64,
 }

@@ -13,11 +13,14 @@ use crate::judge::proof::page::gone;
 use crate::judge::proof::series::series;
 use crate::judge::proof::standing::Standing;
 use crate::judge::symptoms::gather::{Detail, Gather};
+use crate::judge::symptoms::room::Ranked;
 use crate::judge::symptoms::room::Shortened;
 use crate::judge::symptoms::spikes::BrokenUrl;
+use crate::memory::Use;
 use crate::model::{Answer, HOUR};
 use crate::store::tally::Outline;
 use crate::url::normalize::Differences;
+use std::cmp::Reverse;
 
 #[derive(Debug)]
 pub struct Group {
@@ -90,4 +93,13 @@ pub fn conventions(live: &LivePages, scope: &Scope) -> Result<HashMap<usize, Con
     let mut all: HashMap<usize, Convention> = HashMap::new();
     shares.iter().flatten().for_each(|(site, own)| all.entry(*site).or_default().merge(own));
     Ok(all)
+}
+
+impl Ranked for Group {
+    const USE: Use = Use::PagesWithForms;
+
+    fn rank(&self) -> impl Ord {
+        let hits: u64 = self.forms.iter().map(|form| form.demand.hits).sum();
+        (Reverse(hits), self.site, &self.key)
+    }
 }

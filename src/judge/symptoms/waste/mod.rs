@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::notices::{Item, Notice, NoticeKind};
+use super::notices::{Extent, Item, Notice, NoticeKind, Trap};
 use super::room::Shortened;
 use crate::error::Result;
 use crate::judge::proof::Scope;
@@ -25,32 +25,6 @@ use crate::url::normalize::escapes;
 use crate::url::normalize::parts::path_of;
 use crate::words::count;
 use family::{Family, Ground, Member, Pool};
-
-/// How much of a site's crawling is wasted.
-#[derive(Debug, Clone, Copy)]
-pub struct Extent {
-    pub urls: u64,
-    /// The crawlers that lose the most, and the percentage of their hits.
-    pub crawlers: Purpose,
-    pub share: f64,
-}
-
-/// What one robots.txt pattern covers.
-#[derive(Debug, Clone, Default)]
-pub struct Trap {
-    /// The crawled URLs, and the first of them by name.
-    pub urls: u64,
-    pub example: String,
-    pub is_disallowed: bool,
-    /// A page of the sitemap that it would block.
-    pub listed: Option<String>,
-    /// A live page or file that it would block, and that is no part of the family.
-    pub other: Option<String>,
-    /// Visits from search engines.
-    pub landings: u64,
-    /// The logs cannot rule out that its URLs are pages of their own.
-    pub may_be_content: bool,
-}
 
 /// The live answers to search and AI crawlers, and to visitors.
 struct Served<'a> {

@@ -12,7 +12,7 @@ use crate::url::normalize::parts::path_of;
 
 /// What is at the end of a visit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Target {
+pub enum End {
     Page,
     /// It answers 200, as an error page or like any URL beside it.
     Soft404,
@@ -24,27 +24,27 @@ pub enum Target {
 }
 
 impl Site<'_> {
-    pub fn end_of(&self, visit: &Visit) -> Result<Target, Unreached> {
+    pub fn end_of(&self, visit: &Visit) -> Result<End, Unreached> {
         let end = visit.end();
         let content = &end.reply.content;
         Ok(match end.answer() {
-            _ if visit.loops => Target::Loop,
-            _ if visit.leaves_to.is_some() => Target::OtherSite,
-            Answer::Live if content.says_not_found() => Target::Soft404,
-            Answer::Live if self.is_home(&end.target) => Target::Page,
+            _ if visit.loops => End::Loop,
+            _ if visit.leaves_to.is_some() => End::OtherSite,
+            Answer::Live if content.says_not_found() => End::Soft404,
+            Answer::Live if self.is_home(&end.target) => End::Page,
             Answer::Live => {
                 let other = self.made_up_beside(&end.target);
                 self.beside(end, &other.inspect_err(|cause| self.missed(&end.target, cause))?)
             }
-            _ => Target::Dead(end.reply.status),
+            _ => End::Dead(end.reply.status),
         })
     }
 
-    fn beside(&self, page: &Hop, made_up: &Visit) -> Target {
+    fn beside(&self, page: &Hop, made_up: &Visit) -> End {
         let (own, theirs) = (&page.reply.content, &made_up.end().reply.content);
         // A page that made-up URLs are sent to is there, if it is nobody's successor.
         if made_up.end().answer() != Answer::Live || made_up.end().target == page.target {
-            return Target::Page;
+            return End::Page;
         }
         let is_site_wide = |home: Visit| home.end().reply.content.title == own.title;
         let has_error_title = !own.title.is_empty()
@@ -52,10 +52,10 @@ impl Site<'_> {
             && !self.home().is_none_or(is_site_wide);
         match own.likeness(theirs, &[&page.target, &made_up.hops[0].target]) {
             // An error page may show other teasers each time.
-            _ if has_error_title => Target::Soft404,
-            Likeness::Same if !own.is_shell() => Target::Soft404,
-            Likeness::Same | Likeness::Near => Target::Unclear,
-            Likeness::Different => Target::Page,
+            _ if has_error_title => End::Soft404,
+            Likeness::Same if !own.is_shell() => End::Soft404,
+            Likeness::Same | Likeness::Near => End::Unclear,
+            Likeness::Different => End::Page,
         }
     }
 
@@ -90,7 +90,8 @@ impl Site<'_> {
     /// The other path that a page names as its canonical. A staging site names the real host.
     pub fn other_canonical(&self, hop: &Hop) -> Option<String> {
         let canonical = target_of(&self.canonical_of(hop)?);
-        (self.spelling(&canonical) != self.spelling(&hop.target)).then_some(canonical)
+        (self.options.rules.spelling(&canonical) != self.options.rules.spelling(&hop.target))
+            .then_some(canonical)
     }
 
     /// A staging site rightly keeps all its pages out of the index.
@@ -104,7 +105,7 @@ impl Site<'_> {
 
     /// Whether whoever asks gets a page of this site that is meant for them.
     pub fn works(&self, visit: &Visit) -> Result<bool, Unreached> {
-        Ok(self.end_of(visit)? == Target::Page
+        Ok(self.end_of(visit)? == End::Page
             && !self.ends_astray(visit)
             && !self.ends_like_any(visit))
     }
@@ -113,12 +114,12 @@ impl Site<'_> {
     pub fn try_target(&self, to: &str, author: Author) -> Result<Result<Visit, Hold>, Unreached> {
         let visit = self.visit(to, author)?;
         Ok(match self.end_of(&visit)? {
-            Target::Dead(_) | Target::Loop => Err(Hold::TargetDead),
-            Target::Soft404 | Target::Unclear => Err(Hold::TargetIsNoPage),
+            End::Dead(_) | End::Loop => Err(Hold::TargetDead),
+            End::Soft404 | End::Unclear => Err(Hold::TargetIsNoPage),
             _ if self.ends_like_any(&visit) => Err(Hold::TargetIsNoPage),
-            Target::OtherSite => Err(Hold::TargetRedirects),
-            Target::Page if self.ends_astray(&visit) => Err(Hold::TargetRedirects),
-            Target::Page => Ok(visit),
+            End::OtherSite => Err(Hold::TargetRedirects),
+            End::Page if self.ends_astray(&visit) => Err(Hold::TargetRedirects),
+            End::Page => Ok(visit),
         })
     }
 }
