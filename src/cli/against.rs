@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::args::AgainstArgs;
-use crate::check::ask::{Origin, Site, check_list};
+use crate::check::ask::{LiveSite, Origin, check_list};
 use crate::error::{Result, fail};
 use crate::judge::symptoms::Purpose;
 use crate::redirects::rules::Rule;
@@ -162,12 +162,12 @@ impl Against {
         &self,
         settings: &Settings,
         hosts: impl IntoIterator<Item = String>,
-        work: impl FnOnce(&Site) -> Result<T> + Send,
+        work: impl FnOnce(&LiveSite) -> Result<T> + Send,
     ) -> Result<Asked<T>> {
         let mut origin = self.origin.clone();
         origin.hosts.extend(hosts.into_iter().chain(settings.filter.sites.iter().cloned()));
         let asked = settings.judge(|options| {
-            let site = Site::new(&self.remote, origin, options);
+            let site = LiveSite::new(&self.remote, origin, options);
             let value = work(&site)?;
             Ok(Asked { value, warnings: site.warnings(), is_incomplete: site.is_incomplete() })
         });
@@ -182,7 +182,7 @@ impl Against {
         let site = session.site_at(hosts)?;
         let name = report.findings.size_of(&site).name;
         let check =
-            |it: &Site| Ok(check_list(&report.findings, &report.advice, &site, purpose, it));
+            |it: &LiveSite| Ok(check_list(&report.findings, &report.advice, &site, purpose, it));
         let asked = self.ask(settings, [name], check)?;
         session.add_answers(asked.value);
         session.report.warnings.extend(asked.warnings);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::check::ask::{Site, check_rules};
+use crate::check::ask::{LiveSite, check_rules};
 use crate::check::inspect::{are_live, check_table, sent_to_no_page};
 use crate::error::{About, Result, fail};
 use crate::judge::symptoms::Purpose;
@@ -59,7 +59,7 @@ pub fn run(args: RedirectsArgs) -> Result<Status, Failure> {
     }
     if let Some(against) = against.as_ref().filter(|_| args.from.is_some()) {
         let hosts = super::against::hosts_of(&plan.rules);
-        let check = |site: &Site| {
+        let check = |site: &LiveSite| {
             check_rules(&mut plan.rules, site);
             Ok(())
         };

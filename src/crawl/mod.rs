@@ -15,7 +15,7 @@ pub use coverage::{Coverage, Listed, LivePage};
 pub use habits::Habits;
 pub use periods::{Cut, Periods};
 pub use remarks::Remark;
-pub use table::{By, Line, Table};
+pub use table::{Breakdown, By, Line};
 pub use top::{Named, Top};
 
 use crate::error::Result;
@@ -46,7 +46,7 @@ pub struct Question {
 pub struct Crawl {
     /// Of all requests, by anybody.
     pub input: Totals,
-    pub tables: Vec<Table>,
+    pub tables: Vec<Breakdown>,
     pub periods: Option<Periods>,
     /// The hits of each crawler that came from no address of its operator's. They are left out.
     pub false_claims: Vec<(&'static str, u64)>,

@@ -38,7 +38,7 @@ pub enum By {
 }
 
 #[derive(Debug, Clone)]
-pub struct Table {
+pub struct Breakdown {
     pub by: By,
     /// The busiest first, or the earliest day. With two periods, the largest change first.
     pub lines: Vec<Line>,
@@ -223,7 +223,7 @@ impl Sums {
         sum.merge(&counts);
     }
 
-    pub fn tables(mut shares: Vec<Sums>, frame: &Frame) -> Vec<Table> {
+    pub fn tables(mut shares: Vec<Sums>, frame: &Frame) -> Vec<Breakdown> {
         let table = |(at, &by): (usize, &By)| {
             let mut lines = if by == By::Url { uncrawled(&shares, frame) } else { Vec::new() };
             for share in shares.iter_mut().filter(|share| !share.tables.is_empty()) {
@@ -234,7 +234,7 @@ impl Sums {
                 );
                 lines.append(&mut share.urls);
             }
-            Table { by, lines: ordered(lines, by) }
+            Breakdown { by, lines: ordered(lines, by) }
         };
         frame.ways.iter().enumerate().map(table).collect()
     }
@@ -277,7 +277,7 @@ fn ordered(mut lines: Vec<Line>, by: By) -> Vec<Line> {
     lines
 }
 
-impl Table {
+impl Breakdown {
     pub(super) fn order_by_change(&mut self, periods: &Periods) {
         let change = |line: &Line| {
             let [before, after] = periods.rates(line.counts.periods);

@@ -25,7 +25,7 @@ const HEADER: [&str; 14] = [
 ];
 
 #[derive(Default)]
-struct Row<'a> {
+struct CsvLine<'a> {
     kind: &'a str,
     id: &'a str,
     site: Option<&'a str>,
@@ -41,9 +41,9 @@ struct Row<'a> {
     detail: String,
 }
 
-fn dead<'a>(kind: &'a str, id: &'a str, page: &'a DeadPage, evidence: &[String]) -> Row<'a> {
+fn dead<'a>(kind: &'a str, id: &'a str, page: &'a DeadPage, evidence: &[String]) -> CsvLine<'a> {
     let new = page.successor.as_ref();
-    Row {
+    CsvLine {
         kind,
         id,
         site: page.site.as_deref(),
@@ -52,7 +52,7 @@ fn dead<'a>(kind: &'a str, id: &'a str, page: &'a DeadPage, evidence: &[String])
         target: new.map_or("", |new| &new.path),
         confidence: new.map(|new| name_of(new.confidence)).unwrap_or_default(),
         detail: [evidence, new.map_or(&[], |new| &new.evidence)].concat().join("; "),
-        ..Row::default()
+        ..CsvLine::default()
     }
 }
 
@@ -66,7 +66,7 @@ pub fn io_error(error: ::csv::Error) -> io::Error {
 
 pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
     let forms = findings.variants.iter().flat_map(|variant| {
-        variant.forms.iter().map(|form| Row {
+        variant.forms.iter().map(|form| CsvLine {
             kind: "variant",
             id: &variant.id,
             site: variant.site.as_deref(),
@@ -83,19 +83,19 @@ pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
                 .join(" "),
             target: &variant.preferred,
             detail: variant.reason.clone(),
-            ..Row::default()
+            ..CsvLine::default()
         })
     });
-    let broken = findings.broken.iter().map(|broken| Row {
+    let broken = findings.broken.iter().map(|broken| CsvLine {
         verdict: name_of(broken.state),
         times: Some((broken.last_ok, broken.page.first_404)),
         ..dead("broken", &broken.page.id, &broken.page, &[])
     });
-    let missing = findings.missing.iter().map(|missing| Row {
+    let missing = findings.missing.iter().map(|missing| CsvLine {
         times: Some((missing.page.first_404, missing.page.last_404)),
         ..dead("missing", &missing.page.id, &missing.page, &missing.evidence)
     });
-    let spikes = findings.spikes.iter().map(|spike| Row {
+    let spikes = findings.spikes.iter().map(|spike| CsvLine {
         kind: "spike",
         id: &spike.id,
         site: spike.site.as_deref(),
@@ -103,10 +103,10 @@ pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
         hits: spike.hits_404,
         times: Some((spike.start, spike.end)),
         detail: spike.paths.join(" "),
-        ..Row::default()
+        ..CsvLine::default()
     });
     let items = findings.notices.iter().flat_map(|notice| {
-        notice.items.iter().map(|item| Row {
+        notice.items.iter().map(|item| CsvLine {
             kind: "notice",
             id: &item.id,
             site: notice.site.as_deref(),
@@ -114,7 +114,7 @@ pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
             verdict: name_of(notice.kind),
             hits: item.hits,
             detail: item.detail.clone().unwrap_or_else(|| item.own_links.pages.named().join(" ")),
-            ..Row::default()
+            ..CsvLine::default()
         })
     });
     let mut writer = ::csv::Writer::from_writer(out);

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::judge::advice::map::{Map, OldUrl};
 use crate::model::name_of;
 use crate::redirects::rules::{Hold, Rule};
-use crate::redirects::servers::tables::{self, COLUMNS, Table};
+use crate::redirects::servers::tables::{self, COLUMNS, RuleTable};
 use crate::redirects::servers::{Output, beside};
 use crate::url::normalize::Rules;
 use crate::words::{count, number};
@@ -22,7 +22,7 @@ pub fn write_map(map: &Map, old: Option<&str>, urls: &Rules) -> Result<(Output, 
     let new: HashMap<_, _> =
         rules.iter().filter(|it| !it.is_kept()).map(|it| (&it.from, it)).collect();
     let row = |page: &OldUrl| Some([tables::cells(new.get(&page.old)?), figures(page)].concat());
-    let table = Table {
+    let table = RuleTable {
         header: [&COLUMNS[..], &FIGURES].concat(),
         rows: map.rows.iter().filter_map(row).collect(),
     };

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::memory::Memory;
-use super::page::{Page, Trouble};
+use super::page::{Trouble, WatchedPage};
+use super::recent::Recent;
 use crate::judge::proof::enough::{MANY, MIN_ALIKE};
 use crate::judge::symptoms::id;
 use crate::model::{HOUR, Seconds, name_of};
@@ -104,7 +104,7 @@ pub struct Recovery {
 }
 
 impl Recovery {
-    pub fn of<'a>(pages: impl Iterator<Item = &'a Page> + Clone) -> Recovery {
+    pub fn of<'a>(pages: impl Iterator<Item = &'a WatchedPage> + Clone) -> Recovery {
         let failures = pages.clone().filter_map(|page| page.failure);
         let last_failure = failures.clone().map(|it| it.last).max().unwrap_or_default();
         let mended = failures.clone().filter_map(|it| it.mended);
@@ -136,13 +136,13 @@ impl Recovery {
 }
 
 impl Incident {
-    fn may_have(&self, page: &Page) -> bool {
+    fn may_have(&self, page: &WatchedPage) -> bool {
         *page.site == self.alert.site
             && page.failure.is_some_and(|it| it.trouble == self.alert.trouble)
     }
 
-    pub fn recovery(&self, memory: &Memory) -> Recovery {
-        Recovery::of(self.keys.iter().filter_map(|key| memory.find(&self.alert.site, key)))
+    pub fn recovery(&self, recent: &Recent) -> Recovery {
+        Recovery::of(self.keys.iter().filter_map(|key| recent.find(&self.alert.site, key)))
     }
 
     pub fn end(self, time: Seconds, mended: usize) -> Alert {
@@ -153,7 +153,7 @@ impl Incident {
 impl Incidents {
     /// Whether the page's failure belongs to an open one. A page that has not worked since an
     /// alert joins the latest such, since it may have broken with the others.
-    pub fn take(&mut self, page: &Page) -> bool {
+    pub fn take(&mut self, page: &WatchedPage) -> bool {
         if self.open.iter().any(|it| it.may_have(page) && it.keys.contains(&*page.key)) {
             return true;
         }

@@ -3,13 +3,13 @@
 
 mod arrivals;
 mod incident;
-mod memory;
 mod page;
 mod pulse;
+mod recent;
 mod watcher;
 mod witnessed;
 
 pub use incident::{Alert, Event, Incidents};
-pub use memory::MEMORY_SPAN;
 pub use page::Trouble;
+pub use recent::MEMORY_SPAN;
 pub use watcher::Watcher;

@@ -47,7 +47,7 @@ pub struct Failure {
 }
 
 #[derive(Debug, Default)]
-pub struct Page {
+pub struct WatchedPage {
     pub site: Box<str>,
     pub key: Box<str>,
     pub is_file: bool,
@@ -55,7 +55,7 @@ pub struct Page {
     pub last_seen: Seconds,
     pub last_live: Option<Seconds>,
     /// When it last redirected for good, or answered 410.
-    last_settled: Option<Seconds>,
+    last_retired: Option<Seconds>,
     /// More than one client has got it.
     pub has_worked: bool,
     first_client: Option<Client>,
@@ -101,9 +101,9 @@ fn kind(row: &Row) -> (bool, Answer, bool) {
     (row.marks.has(Marks::NEXT), row.answer(), row.status == 410 || row.status >= 500)
 }
 
-impl Page {
-    pub fn new(site: &str, key: &str, is_file: bool) -> Page {
-        Page { site: site.into(), key: key.into(), is_file, ..Page::default() }
+impl WatchedPage {
+    pub fn new(site: &str, key: &str, is_file: bool) -> WatchedPage {
+        WatchedPage { site: site.into(), key: key.into(), is_file, ..WatchedPage::default() }
     }
 
     pub fn add(&mut self, origin: &Arc<Origin>, url: &str, request: Request) -> Change {
@@ -156,7 +156,7 @@ impl Page {
             }
             (self.last_live, self.rounds.count) = (self.last_live.max(Some(time)), 0);
         } else if row.answer() == Answer::Moved || row.status == 410 {
-            self.last_settled = self.last_settled.max(Some(time));
+            self.last_retired = self.last_retired.max(Some(time));
         }
         if let Some(trouble) = trouble {
             if row.status != 404 || self.failure.is_some_and(|it| time - it.last > DAY) {
@@ -181,12 +181,12 @@ impl Page {
     /// When it was last seen to be fine, if that is after its failure.
     pub fn fine_at(&self) -> Option<Seconds> {
         let failure = self.failure?;
-        let settled = match failure.trouble {
+        let mended = match failure.trouble {
             Trouble::RedirectLoop => (self.rounds.sent_on >= HANDFUL).then_some(self.rounds.time),
-            Trouble::NotFound | Trouble::MissingFiles => self.last_settled,
+            Trouble::NotFound | Trouble::MissingFiles => self.last_retired,
             Trouble::ServerError | Trouble::Silence => None,
         };
-        self.last_live.max(settled).filter(|&time| time > failure.last)
+        self.last_live.max(mended).filter(|&time| time > failure.last)
     }
 
     /// Its 404s are over. They must not make the next ones look like a habit.

@@ -7,9 +7,9 @@ use hashbrown::{HashMap, HashSet};
 
 use super::arrivals::{Arrival, Texts};
 use super::incident::{Alert, CALM, FRESH, Incident, Incidents, Recovery};
-use super::memory::{Id, MEMORY_SPAN, Memory};
-use super::page::{Change, Page, Trouble};
+use super::page::{Change, Trouble, WatchedPage};
 use super::pulse::Pulse;
+use super::recent::{Id, MEMORY_SPAN, Recent};
 use super::witnessed::{self, is_enough};
 use crate::error::Result;
 use crate::judge::proof::enough::{MANY, MIN_ALIKE};
@@ -44,7 +44,7 @@ struct Suspects {
 #[derive(Default)]
 pub struct Watcher {
     pub incidents: Incidents,
-    memory: Memory,
+    recent: Recent,
     pulse: Pulse,
     suspects: BTreeMap<(String, Trouble), Suspects>,
     /// When each site last served a page.
@@ -97,27 +97,27 @@ impl Watcher {
         let (from, last) = (times.start.max(start_of_backlog(tally)), times.end - 1);
         let (suspect_from, mut texts) = (suspect_from.max(from - FRESH), Texts::new(tally));
         self.pulse.add(tally, last);
-        self.memory.add_visits(tally);
+        self.recent.add_visits(tally);
         let has_history = tally.totals.hours.values().any(|hour| hour.first < from);
         for partition in (0..PARTITIONS).filter(|_| has_history) {
             texts.each(partition..partition + 1, 0..from, |arrival| {
                 match arrival.request.row.time() >= suspect_from {
                     true => self.add(arrival),
-                    false => _ = self.memory.add(arrival),
+                    false => _ = self.recent.add(arrival),
                 }
                 Ok(())
             })?;
-            self.memory.make_room(options);
+            self.recent.make_room(options);
         }
         self.due = self.due.map(|due| due.max(from));
         texts.each(0..PARTITIONS, from..last + 1, |arrival| {
             self.advance(arrival.request.row.time() - 1, options)?;
             self.add(arrival);
-            self.memory.make_room(options);
+            self.recent.make_room(options);
             Ok(())
         })?;
         self.incidents.judged_until = Some(last);
-        self.memory.prune(last);
+        self.recent.prune(last);
         self.pulse.prune(last);
         self.last_success.retain(|_, time| last - *time < FRESH);
         self.incidents.open.retain(|it| last - it.alert.time < MEMORY_SPAN);
@@ -145,7 +145,7 @@ impl Watcher {
             let last = self.last_success.entry_ref(site).or_default();
             *last = time.max(*last);
         }
-        let (id, page, change) = self.memory.add(arrival);
+        let (id, page, change) = self.recent.add(arrival);
         let Some(failure) = page.failure.filter(|_| change != Change::None) else { return };
         // A file may never have worked, if a release has just begun to load it.
         let has_history = self.pulse.first(site).is_some_and(|first| time - first > DAY);
@@ -185,12 +185,12 @@ impl Watcher {
     fn end_incidents(&mut self, now: Seconds) -> Option<Seconds> {
         let mut next = None;
         for incident in std::mem::take(&mut self.incidents.open) {
-            let recovery = incident.recovery(&self.memory);
+            let recovery = incident.recovery(&self.recent);
             match recovery.over_at().zip(recovery.first_mended) {
                 Some((time, mended_at)) if time <= now => {
                     let Alert { site, trouble, .. } = &incident.alert;
                     self.incidents.clear(site, *trouble, mended_at);
-                    incident.keys.iter().for_each(|key| self.memory.start_afresh(site, key));
+                    incident.keys.iter().for_each(|key| self.recent.start_afresh(site, key));
                     self.alerts.push(incident.end(mended_at, recovery.mended));
                 }
                 later => {
@@ -209,9 +209,9 @@ impl Watcher {
         now: Seconds,
         options: &Options,
     ) -> Result<()> {
-        let (memory, cleared) = (&self.memory, self.incidents.cleared_until(site, *trouble));
+        let (recent, cleared) = (&self.recent, self.incidents.cleared_until(site, *trouble));
         suspects.pages.retain(|&id| {
-            let failure = memory.get(id).and_then(|page| page.failure);
+            let failure = recent.get(id).and_then(|page| page.failure);
             failure.is_some_and(|it| {
                 it.trouble == *trouble && now - it.first < FRESH && Some(it.last) > cleared
             })
@@ -219,7 +219,7 @@ impl Watcher {
         if !suspects.is_new {
             return Ok(());
         }
-        let all = suspects.pages.iter().filter_map(|&id| memory.get(id));
+        let all = suspects.pages.iter().filter_map(|&id| recent.get(id));
         let mut pages = Vec::from_iter(all.clone().filter(|page| page.is_failing()));
         leave_out_restarts(&mut pages, self.last_success.get(site).copied());
         if is_enough(*trouble, pages.len(), most_visitors(&pages)) {
@@ -231,7 +231,7 @@ impl Watcher {
             if has_passed(&recovery, &pages) {
                 self.incidents.clear(site, *trouble, recovery.last_failure);
             } else {
-                let tally = memory.tally(site, now, options)?;
+                let tally = recent.tally(site, now, options)?;
                 // Whoever asks for a page that has just broken is not guessing.
                 let scope = Scope::read_excusing(&tally, options, Some(Answers::LIVE))?;
                 let findings = symptoms::find(&scope)?;
@@ -287,7 +287,7 @@ fn start_of_backlog(tally: &Tally) -> Seconds {
 }
 
 /// The findings will count no more. Behind a proxy, one address is many visitors.
-fn most_visitors(pages: &[&Page]) -> u64 {
+fn most_visitors(pages: &[&WatchedPage]) -> u64 {
     let mut hits = HashMap::<Client, u64>::new();
     pages
         .iter()
@@ -300,8 +300,8 @@ fn most_visitors(pages: &[&Page]) -> u64 {
 }
 
 /// A proxy's errors count only if they have lasted: for that page, or with no page served since.
-fn leave_out_restarts(pages: &mut Vec<&Page>, last_success: Option<Seconds>) {
-    let of_proxy = |page: &Page| page.failure.filter(|it| matches!(it.status, 502..=504));
+fn leave_out_restarts(pages: &mut Vec<&WatchedPage>, last_success: Option<Seconds>) {
+    let of_proxy = |page: &WatchedPage| page.failure.filter(|it| matches!(it.status, 502..=504));
     let unbroken = pages.iter().filter_map(|page| of_proxy(page));
     let unbroken = unbroken.filter(|it| Some(it.last) >= last_success);
     let times =
@@ -315,7 +315,7 @@ fn leave_out_restarts(pages: &mut Vec<&Page>, last_success: Option<Seconds>) {
 }
 
 /// Whether the failures have ended by themselves. Of a short burst, one page that works shows it.
-fn has_passed(recovery: &Recovery, failing: &[&Page]) -> bool {
+fn has_passed(recovery: &Recovery, failing: &[&WatchedPage]) -> bool {
     let first = failing.iter().filter_map(|page| page.failure).map(|it| it.first).min();
     let is_short = first.is_none_or(|first| recovery.last_failure - first < CALM);
     recovery.mended_since >= if is_short { 1 } else { MIN_ALIKE }

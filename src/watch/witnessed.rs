@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 
 use super::incident::Alert;
-use super::page::{Page, Trouble};
+use super::page::{Trouble, WatchedPage};
 use crate::judge::advice::{self, Finding, Kind};
 use crate::judge::proof::Options;
 use crate::judge::proof::demand::Witnesses;
@@ -45,7 +45,7 @@ fn visitors(trouble: Trouble, finding: &Finding) -> &Witnesses {
 /// The alert for those of `pages` that the findings bear out, and their keys.
 pub fn alert(
     trouble: Trouble,
-    pages: &[&Page],
+    pages: &[&WatchedPage],
     findings: &Findings,
     now: Seconds,
     options: &Options,

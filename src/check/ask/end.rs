@@ -5,7 +5,7 @@ use url::Url;
 use super::content::Likeness;
 use super::manners::Author;
 use super::server::Unreached;
-use super::site::{Hop, Site, Visit, target_of};
+use super::site::{Hop, LiveSite, Visit, target_of};
 use crate::model::Answer;
 use crate::redirects::rules::Hold;
 use crate::url::normalize::parts::path_of;
@@ -23,7 +23,7 @@ pub enum End {
     OtherSite,
 }
 
-impl Site<'_> {
+impl LiveSite<'_> {
     pub fn end_of(&self, visit: &Visit) -> Result<End, Unreached> {
         let end = visit.end();
         let content = &end.reply.content;

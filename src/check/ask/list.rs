@@ -6,7 +6,7 @@ use super::content::words;
 use super::end::End;
 use super::manners::Author::Stranger;
 use super::server::Unreached;
-use super::site::{Site, Visit, target_of};
+use super::site::{LiveSite, Visit, target_of};
 use crate::judge::advice::{Advice, What};
 use crate::judge::symptoms::{
     Check, Checks, Confidence, DeadPage, Findings, Form, NoticeKind, Purpose, Said, Successor,
@@ -45,7 +45,7 @@ pub fn check_list(
     advice: &Advice,
     name: &Option<String>,
     purpose: Purpose,
-    site: &Site,
+    site: &LiveSite,
 ) -> Checks {
     let subjects = subjects(findings);
     let fixes = Vec::from_iter(advice.fixes.iter().filter(|fix| fix.site == *name));
@@ -117,7 +117,7 @@ fn told(visit: &Visit) -> String {
     }
 }
 
-fn of_dead(page: &DeadPage, site: &Site) -> Reply {
+fn of_dead(page: &DeadPage, site: &LiveSite) -> Reply {
     let successor = page.successor.as_ref().filter(|new| !new.is_hunch);
     let old = site.visit(&page.path, Stranger);
     let new = successor.map(|new| site.try_target(&new.path, Stranger));
@@ -168,7 +168,7 @@ fn has_old_name(title: &str, page: &DeadPage, guess: &Successor) -> bool {
     is_named && (is_news || guess.confidence == Confidence::Medium)
 }
 
-fn of_form(variant: &Variant, form: &Form, site: &Site) -> Reply {
+fn of_form(variant: &Variant, form: &Form, site: &LiveSite) -> Reply {
     match form.differs.overlaps(OF_ORIGIN) {
         true => of_origin(&variant.forms[0], form, site),
         // Its tags were masked, so it gets a harmless one in their place.
@@ -182,7 +182,7 @@ fn of_form(variant: &Variant, form: &Form, site: &Site) -> Reply {
 }
 
 /// Asks the same server for the page under the host that would go.
-fn of_origin(kept: &Form, form: &Form, site: &Site) -> Reply {
+fn of_origin(kept: &Form, form: &Form, site: &LiveSite) -> Reply {
     let is_other_scheme = form.scheme.is_some_and(|it| it != site.origin.url.scheme());
     let host = form.host.as_deref().filter(|host| site.has_host(host));
     let Some(host) = host.filter(|_| !is_other_scheme || form.scheme == kept.scheme) else {
@@ -210,7 +210,7 @@ fn of_origin(kept: &Form, form: &Form, site: &Site) -> Reply {
     })
 }
 
-fn of_twin(twin: &Twin, site: &Site) -> Reply {
+fn of_twin(twin: &Twin, site: &LiveSite) -> Reply {
     Ok(match of_pair(&twin.url, &twin.keep, site)? {
         // A stub is not meant to look like its page.
         (Said::Objects(Hold::OtherContent), _) if twin.kind == TwinKind::Stub => {
@@ -221,7 +221,7 @@ fn of_twin(twin: &Twin, site: &Site) -> Reply {
 }
 
 /// For a URL that may be another of the page `keep`.
-fn of_pair(url: &str, keep: &str, site: &Site) -> Reply {
+fn of_pair(url: &str, keep: &str, site: &LiveSite) -> Reply {
     let (own, kept) = (site.visit(url, Stranger), site.try_target(keep, Stranger));
     let (own, kept) = (own?, kept?);
     let first = &own.hops[0];
@@ -242,12 +242,12 @@ fn of_pair(url: &str, keep: &str, site: &Site) -> Reply {
     };
     let canonical = |hop| site.canonical_of(hop).map(|url| target_of(&url));
     let (named, named_by_kept) = (canonical(first), canonical(kept.end()));
-    let is_settled = named.is_some()
+    let has_canonical = named.is_some()
         && named == named_by_kept.or(Some(kept.end().target.clone()))
-        // A template that names the home page everywhere settles nothing.
+        // A template that names the home page everywhere decides nothing.
         && (named.as_deref() != Some("/") || keep == "/");
     Ok(match first.answer() {
-        Answer::Live if is_settled => {
+        Answer::Live if has_canonical => {
             (Said::Fixed, format!("rel=canonical names {}", named.unwrap_or_default()))
         }
         Answer::Live if !first.reply.content.is_like(&kept.end().reply.content, &[]) => {
@@ -278,7 +278,7 @@ fn is_mended_by(kind: NoticeKind) -> Option<fn(&Visit) -> bool> {
     }
 }
 
-fn of_fault(kind: NoticeKind, url: &str, site: &Site) -> Reply {
+fn of_fault(kind: NoticeKind, url: &str, site: &LiveSite) -> Reply {
     let visit =
         site.visit(&site.options.rules.spelling(&Address::parse(url.as_bytes()).target), Stranger)?;
     let is_mended = is_mended_by(kind).is_some_and(|test| test(&visit)) && site.works(&visit)?;

@@ -12,5 +12,5 @@ pub use end::End;
 pub use list::check_list;
 pub use manners::Author;
 pub use server::{Response, Server, TlsFault, Unreached};
-pub use site::{Origin, Site, Visit};
+pub use site::{LiveSite, Origin, Visit};
 pub use table::{add_titles, check_map, check_rules};

@@ -15,7 +15,7 @@ use crate::judge::proof::enough::MAX_HOPS;
 use crate::model::{Answer, Time};
 use crate::url::mask::secrets;
 use crate::url::normalize::parts::path_of;
-use crate::url::normalize::{Address, Difference, Differences, escapes};
+use crate::url::normalize::{Address, escapes};
 use crate::words::{count, some_of};
 
 /// Where the site is, and what else it is called.
@@ -39,7 +39,7 @@ type Asked = Result<Arc<Reply>, Unreached>;
 /// A target, and the `Host` header if it is not the origin's.
 type Question = (String, Option<String>);
 
-pub struct Site<'a> {
+pub struct LiveSite<'a> {
     pub server: &'a dyn Server,
     pub options: &'a Options<'a>,
     pub origin: Origin,
@@ -97,9 +97,9 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
 }
 
-impl<'a> Site<'a> {
-    pub fn new(server: &'a dyn Server, origin: Origin, options: &'a Options) -> Site<'a> {
-        Site { server, options, origin, replies: Mutex::default(), unreached: Mutex::default() }
+impl<'a> LiveSite<'a> {
+    pub fn new(server: &'a dyn Server, origin: Origin, options: &'a Options) -> LiveSite<'a> {
+        LiveSite { server, options, origin, replies: Mutex::default(), unreached: Mutex::default() }
     }
 
     pub fn time(&self) -> Time {

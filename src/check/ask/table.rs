@@ -3,10 +3,10 @@
 use hashbrown::HashSet;
 
 use super::manners::Author;
-use super::site::{Site, Visit};
+use super::site::{LiveSite, Visit};
 use crate::judge::advice::map::Map;
 use crate::lists::Listed;
-use crate::redirects::rules::{GONE, Habits, Hold, Pattern, Rule, RuleSet};
+use crate::redirects::rules::{GONE, Hold, Matching, Pattern, Rule, RuleSet};
 use crate::url::normalize::Address;
 
 fn target(url: &str) -> String {
@@ -14,7 +14,7 @@ fn target(url: &str) -> String {
 }
 
 /// Gives the new pages that have no title the one that the site serves.
-pub fn add_titles(new: &mut [Listed], old: &[Listed], site: &Site) {
+pub fn add_titles(new: &mut [Listed], old: &[Listed], site: &LiveSite) {
     let kept: HashSet<_> = old.iter().map(|page| target(&page.url)).collect();
     let lacks = |page: &&mut Listed| {
         let target = target(&page.url);
@@ -35,7 +35,11 @@ pub fn add_titles(new: &mut [Listed], old: &[Listed], site: &Site) {
 
 /// What to add to a row's reason, and what the site has against its target. `None` is no word.
 /// `has_rule` says whether the new rules would send a URL on.
-fn check(to: &str, has_rule: impl Fn(&str) -> bool, site: &Site) -> (String, Option<Option<Hold>>) {
+fn check(
+    to: &str,
+    has_rule: impl Fn(&str) -> bool,
+    site: &LiveSite,
+) -> (String, Option<Option<Hold>>) {
     let comes_back = |visit: Visit| visit.hops[1..].iter().any(|hop| has_rule(&hop.target));
     match site.try_target(&target(to), Author::Owner) {
         Ok(tried) => {
@@ -48,7 +52,7 @@ fn check(to: &str, has_rule: impl Fn(&str) -> bool, site: &Site) -> (String, Opt
 }
 
 /// Holds back the rows whose new page does not work.
-pub fn check_map(map: &mut Map, site: &Site) {
+pub fn check_map(map: &mut Map, site: &LiveSite) {
     let olds: HashSet<&str> = map.rows.iter().map(|row| &*row.old).collect();
     let is_old = |url: &str| olds.contains(url);
     let checks = site.each(&map.rows, |row| Some(check(&row.new.as_ref()?.path, is_old, site)));
@@ -62,9 +66,9 @@ pub fn check_map(map: &mut Map, site: &Site) {
 }
 
 /// The same for a table's rules. A target that works need not have been seen in the logs.
-pub fn check_rules(rules: &mut [Rule], site: &Site) {
+pub fn check_rules(rules: &mut [Rule], site: &LiveSite) {
     let is_open = |rule: &Rule| rule.is_active() || rule.hold == Some(Hold::TargetUnseen);
-    let set = RuleSet::of(rules, Habits::default(), is_open);
+    let set = RuleSet::of(rules, Matching::default(), is_open);
     let end = |rule: &Rule| {
         let has_one_target = rule.is_exact() || !rule.is_host() && !Pattern::is_meant_by(&rule.to);
         let end = (is_open(rule) && has_one_target).then(|| set.end_of(rule));

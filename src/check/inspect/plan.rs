@@ -8,14 +8,14 @@ use crate::judge::proof::history::State;
 use crate::judge::proof::{Options, Scope};
 use crate::judge::symptoms::{Findings, hold_pattern};
 use crate::model::Seconds;
-use crate::redirects::rules::{GONE, Habits, Hold, Rule, RuleSet};
+use crate::redirects::rules::{GONE, Hold, Matching, Rule, RuleSet};
 use crate::store::tally::Tally;
 use crate::url::normalize::parts::path_of;
 
 /// Holds back a table's rules whose target was never seen live, and its patterns that would take
 /// a URL in use.
 pub fn check_table(rules: &mut [Rule], scope: &Scope) -> Result<()> {
-    let set = RuleSet::new(rules, Habits::default());
+    let set = RuleSet::new(rules, Matching::default());
     let ends = Vec::from_iter(rules.iter().map(|it| it.is_exact().then(|| set.end_of(it))));
     let targets = Vec::from_iter(ends.iter().flatten().map(|(_, to)| &**to));
     let live = are_live(&targets, scope)?;
@@ -28,7 +28,7 @@ pub fn check_table(rules: &mut [Rule], scope: &Scope) -> Result<()> {
         return Ok(());
     }
     let all = rules.to_vec();
-    let set = RuleSet::new(&all, Habits::default());
+    let set = RuleSet::new(&all, Matching::default());
     let places = Vec::from_iter((0..all.len()).filter(|&at| all[at].pattern().is_some()));
     // An exact row, or a narrower pattern, is the owner's word on a URL.
     let takes = |at: usize, url: &str| set.get(url).is_some_and(|it| it.rule == places[at]);
@@ -65,7 +65,7 @@ pub fn sent_to_no_page(
     tally: &Tally,
     options: &Options,
 ) -> Result<Vec<[String; 2]>> {
-    let set = RuleSet::new(rules, Habits::default());
+    let set = RuleSet::new(rules, Matching::default());
     let open = findings.broken.iter().filter(|it| it.state == State::Open).map(|it| &it.page);
     let sent = open.chain(findings.missing.iter().map(|it| &it.page)).filter_map(|page| {
         let reply = set.get(&page.path).filter(|it| it.status != GONE)?;

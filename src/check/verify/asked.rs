@@ -4,7 +4,7 @@ use serde::Serialize;
 use url::Url;
 
 use super::trace::{Outcome, Plan, Trace};
-use crate::check::ask::{Author, Site, Unreached, Visit};
+use crate::check::ask::{Author, LiveSite, Unreached, Visit};
 use crate::model::Answer;
 use crate::url::normalize::Address;
 
@@ -37,7 +37,7 @@ pub struct Found {
 }
 
 impl Errand<'_> {
-    pub fn try_on(&self, site: &Site) -> Result<Found, Unreached> {
+    pub fn try_on(&self, site: &LiveSite) -> Result<Found, Unreached> {
         let (Errand { old, new, status, author }, rules) = (*self, site.options.rules);
         let is_moved = match (&*old.host, &*new.host) {
             (_, "") => false,
@@ -66,7 +66,7 @@ impl Errand<'_> {
         Ok(Found { outcome, detail, remarks: Vec::new() })
     }
 
-    fn trace(&self, visit: &Visit, is_moved: bool, site: &Site) -> Result<Trace, Unreached> {
+    fn trace(&self, visit: &Visit, is_moved: bool, site: &LiveSite) -> Result<Trace, Unreached> {
         let start = Trace { status: visit.status(), route: visit.urls(), ..Trace::default() };
         if start.route.is_empty() {
             return Ok(start);
@@ -82,7 +82,7 @@ impl Errand<'_> {
         })
     }
 
-    fn with_remarks(&self, visit: &Visit, is_moved: bool, site: &Site) -> Found {
+    fn with_remarks(&self, visit: &Visit, is_moved: bool, site: &LiveSite) -> Found {
         let canonical = site.other_canonical(visit.end());
         let remarks = [
             site.is_noindex(visit.end())
@@ -99,7 +99,7 @@ impl Errand<'_> {
 
     /// The status and the `Location` that the old URL has with a tag. A row with a query of its own
     /// says what becomes of queries.
-    fn with_tag(&self, is_moved: bool, site: &Site) -> Option<(u16, Option<Url>)> {
+    fn with_tag(&self, is_moved: bool, site: &LiveSite) -> Option<(u16, Option<Url>)> {
         if self.old.target.contains('?') || self.new.target.contains('?') {
             return None;
         }
@@ -107,7 +107,7 @@ impl Errand<'_> {
         site.first_hop(host, &format!("{}?{TAG}", self.old.target)).ok()
     }
 
-    fn loss_of_query(&self, is_moved: bool, site: &Site) -> Option<&'static str> {
+    fn loss_of_query(&self, is_moved: bool, site: &LiveSite) -> Option<&'static str> {
         match self.with_tag(is_moved, site)?.1 {
             Some(url) if url.query().is_some_and(|query| query.contains(TAG)) => None,
             Some(_) => Some("the redirect loses the query, and with it a campaign's tags"),

@@ -7,12 +7,12 @@ use crate::judge::proof::Scope;
 use crate::judge::proof::demand::Demand;
 use crate::judge::proof::enough::MIN_WITNESSES;
 use crate::model::Answer;
-use crate::redirects::rules::{Habits, Hold, Rule, RuleSet, in_loops};
+use crate::redirects::rules::{Hold, Matching, Rule, RuleSet, in_loops};
 use crate::store::tally::{Answers, Links, Name};
 use crate::url::normalize::parts::path_of;
 use crate::url::normalize::{Address, escapes};
 
-pub struct Table {
+pub struct MapRules {
     /// In the order in which they are tried.
     pub rules: Vec<Rule>,
 }
@@ -31,15 +31,15 @@ fn addresses(row: &Rule) -> (Address, Address) {
     (Address::parse(old.as_bytes()), Address::parse(new.as_bytes()))
 }
 
-impl Table {
-    pub fn new(rows: &[Rule]) -> Table {
+impl MapRules {
+    pub fn new(rows: &[Rule]) -> MapRules {
         let mut rules = rows.to_vec();
         rules.sort_by_key(|rule| rule.source.rank());
-        Table { rules }
+        MapRules { rules }
     }
 
     pub fn set(&self) -> RuleSet<'_> {
-        RuleSet::new(&self.rules, Habits::default())
+        RuleSet::new(&self.rules, Matching::default())
     }
 
     /// A row that changes the host or the scheme leads out of the table.
@@ -51,7 +51,7 @@ impl Table {
             Rule { hold: if stays { hold } else { Some(Hold::Skipped) }, ..row.clone() }
         };
         let rules = Vec::from_iter(self.rules.iter().map(on_one_origin));
-        in_loops(&RuleSet::new(&rules, Habits::default()))
+        in_loops(&RuleSet::new(&rules, Matching::default()))
     }
 
     /// In the order of their lines. A pattern stands for the paths that it gets, of those in the logs and in `listed`.

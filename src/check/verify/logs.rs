@@ -12,7 +12,7 @@ use crate::judge::proof::sites::Site;
 use crate::model::{Answer, Seconds};
 use crate::redirects::rules::GONE;
 use crate::store::tally::{Cell, Form, LinkKind, Links, Page};
-use crate::url::normalize::{Address, Differences, escapes};
+use crate::url::normalize::{Address, escapes};
 
 /// A bare path is looked for on the busiest sites, not on every name that scanners made up.
 const MAX_SITES: usize = 8;

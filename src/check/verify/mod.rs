@@ -19,7 +19,7 @@ use serde::Serialize;
 pub use story::Landings;
 pub use trace::Outcome;
 
-use crate::check::ask::{Author, Site};
+use crate::check::ask::{Author, LiveSite};
 use crate::error::Result;
 use crate::judge::proof::history::State;
 use crate::judge::proof::{Options, Scope};
@@ -32,7 +32,7 @@ use crate::url::normalize::parts::path_of;
 use crate::url::normalize::{Address, escapes};
 use crate::words::count;
 use asked::Remark;
-use claims::{Claim, Table};
+use claims::{Claim, MapRules};
 use launch::Switch;
 use logged::Trial;
 use logs::Logs;
@@ -152,9 +152,9 @@ pub fn verify(
     tally: &Tally,
     findings: &Findings,
     options: &Options,
-    site: Option<&Site>,
+    site: Option<&LiveSite>,
 ) -> Result<Verification> {
-    let (scope, table) = (&Scope::read(tally, options)?, Table::new(rows));
+    let (scope, table) = (&Scope::read(tally, options)?, MapRules::new(rows));
     let listed = old.iter().map(|it| escapes::encode(&Address::parse(it.url.as_bytes()).target));
     let listed = BTreeSet::from_iter(listed);
     let (off, claims): (Vec<_>, Vec<_>) = table
@@ -216,7 +216,7 @@ pub fn verify(
     Ok(result)
 }
 
-fn forgotten(table: &Table, findings: &Findings, options: &Options) -> Vec<Broken> {
+fn forgotten(table: &MapRules, findings: &Findings, options: &Options) -> Vec<Broken> {
     let rows = table.rules.iter().filter(|row| row.hold != Some(Hold::TurnedOff));
     let covered: HashSet<_> = rows.map(|row| options.rules.key(&row.from).0).collect();
     let set = table.set();
@@ -231,7 +231,7 @@ fn forgotten(table: &Table, findings: &Findings, options: &Options) -> Vec<Broke
 
 /// The listed URLs that neither the table nor `forgotten` has.
 fn unmapped<'a>(
-    table: &Table,
+    table: &MapRules,
     listed: &'a BTreeSet<String>,
     forgotten: &[Broken],
 ) -> Vec<&'a String> {

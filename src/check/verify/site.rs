@@ -7,7 +7,7 @@ use super::asked::{Errand, Found};
 use super::claims::Claim;
 use super::trace::Outcome;
 use super::{Checked, NO_TARGET, Undecided, Verification, of_table};
-use crate::check::ask::{Author, End, Site, Unreached};
+use crate::check::ask::{Author, End, LiveSite, Unreached};
 use crate::model::Answer;
 use crate::redirects::rules::{GONE, Hold};
 use crate::url::normalize::Address;
@@ -25,7 +25,7 @@ pub fn ask_rows(
     claims: &[Claim],
     rows: &mut [Checked],
     source: impl Fn(&Claim, &Address) -> Source,
-    site: &Site,
+    site: &LiveSite,
 ) {
     let mut plans = Vec::new();
     for (at, claim) in claims.iter().enumerate().filter(|(_, it)| of_table(it).is_none()) {
@@ -100,7 +100,7 @@ fn give_last_word(row: &mut Checked, claim: &Claim, results: &[(&str, Result<Fou
 }
 
 /// Whether a URL that has no rule leads to no page. `None` if the site does not say.
-fn is_lost(target: &str, author: Author, site: &Site) -> Option<bool> {
+fn is_lost(target: &str, author: Author, site: &LiveSite) -> Option<bool> {
     let visit = site.visit(target, author).ok()?;
     match site.end_of(&visit).ok()? {
         End::Dead(status) => Some(status != GONE && Answer::of(status) != Answer::Forbidden),
@@ -111,7 +111,7 @@ fn is_lost(target: &str, author: Author, site: &Site) -> Option<bool> {
 }
 
 /// Asks for the broken pages and the listed URLs that no row covers.
-pub fn ask_uncovered(result: &mut Verification, listed: &[&String], site: &Site) {
+pub fn ask_uncovered(result: &mut Verification, listed: &[&String], site: &LiveSite) {
     let lost = site.each(&result.forgotten, |it| is_lost(&it.page.path, Author::Stranger, site));
     let mut lost = lost.into_iter();
     result.forgotten.retain(|_| lost.next().flatten().unwrap_or(true));
@@ -124,7 +124,7 @@ pub fn ask_uncovered(result: &mut Verification, listed: &[&String], site: &Site)
 }
 
 /// Asks for the old URLs of the rows that have no new one.
-pub fn ask_open_rows(claims: &[Claim], rows: &mut [Checked], site: &Site) {
+pub fn ask_open_rows(claims: &[Claim], rows: &mut [Checked], site: &LiveSite) {
     let answers = site.each(claims, |claim| {
         let (old, _) = claim.pairs.first().filter(|_| claim.row.hold == Some(Hold::NoTarget))?;
         Some((is_lost(&old.target, Author::Owner, site)?, site.time()))
@@ -140,7 +140,11 @@ pub fn ask_open_rows(claims: &[Claim], rows: &mut [Checked], site: &Site) {
 }
 
 /// `logged` has the hits of each row whose old URL answers 404 in the logs.
-pub fn ask_undecided(off: &[Claim], logged: &[Option<Undecided>], site: &Site) -> Vec<Undecided> {
+pub fn ask_undecided(
+    off: &[Claim],
+    logged: &[Option<Undecided>],
+    site: &LiveSite,
+) -> Vec<Undecided> {
     let rows = Vec::from_iter(off.iter().zip(logged).filter(|(claim, _)| claim.row.is_exact()));
     let rows = site.each(&rows, |(claim, logged)| {
         let (line, old, _) = claim.row.row();

@@ -42,20 +42,20 @@ impl OldUrl {
 }
 
 /// A page of a list, without its host: the new site is often still on another.
-struct Page<'a> {
+struct ListedPage<'a> {
     key: String,
     path: String,
     title: &'a str,
 }
 
-fn pages<'a>(list: &'a [Listed], scope: &Scope) -> Vec<Page<'a>> {
+fn pages<'a>(list: &'a [Listed], scope: &Scope) -> Vec<ListedPage<'a>> {
     let (rules, mut seen) = (scope.options.rules, HashSet::new());
     let page = |listed: &'a Listed| {
         let target = escapes::encode(&Address::parse(listed.url.as_bytes()).target);
         let path = rules.run(&target, Differences::TAGS).0;
-        Page { key: rules.key(&path).0.into_owned(), path, title: &listed.title }
+        ListedPage { key: rules.key(&path).0.into_owned(), path, title: &listed.title }
     };
-    let is_judged = |page: &Page| {
+    let is_judged = |page: &ListedPage| {
         (scope.options.assets || !rules.is_static_target(&page.path))
             && !scope.options.ignore.is_match(&page.path)
     };
@@ -66,7 +66,7 @@ fn pages<'a>(list: &'a [Listed], scope: &Scope) -> Vec<Page<'a>> {
 pub fn map(old_list: &[Listed], new_list: &[Listed], site: usize, scope: &Scope) -> Result<Map> {
     let (mut olds, news) = (pages(old_list, scope), pages(new_list, scope));
     let known = census::of(site, scope)?;
-    let new_by_key: HashMap<&str, &Page> =
+    let new_by_key: HashMap<&str, &ListedPage> =
         news.iter().rev().map(|page| (&*page.key, page)).collect();
     let listed: HashSet<String> = olds.iter().map(|page| page.key.clone()).collect();
     let has_happened = has_happened(&known, &new_by_key);
@@ -75,7 +75,7 @@ pub fn map(old_list: &[Listed], new_list: &[Listed], site: usize, scope: &Scope)
             && !new_by_key.contains_key(&***key)
             && is_old(key, page, has_happened)
     });
-    olds.extend(only_in_logs.map(|(key, page)| Page {
+    olds.extend(only_in_logs.map(|(key, page)| ListedPage {
         key: key.clone(),
         path: page.path.clone(),
         title: "",
@@ -92,7 +92,7 @@ pub fn map(old_list: &[Listed], new_list: &[Listed], site: usize, scope: &Scope)
     let (same, gone): (Vec<_>, Vec<_>) =
         olds.iter().partition(|page| new_by_key.contains_key(&*page.key));
     let is_listed = |new: &Guess| new_by_key.contains_key(&*new.key);
-    let subjects = gone.iter().map(|Page { key, path, title }| {
+    let subjects = gone.iter().map(|ListedPage { key, path, title }| {
         let dead = known.get(key).and_then(|page| page.dead.as_deref());
         let old = dead.map(|dead| Old::of(dead, scope.options.rules)).unwrap_or_default();
         Old {
@@ -102,7 +102,7 @@ pub fn map(old_list: &[Listed], new_list: &[Listed], site: usize, scope: &Scope)
             title,
             was_page: true,
             is_back: false,
-            settled: old.settled.clone().filter(is_listed),
+            redirected_to: old.redirected_to.clone().filter(is_listed),
             ..old
         }
     });
@@ -110,11 +110,11 @@ pub fn map(old_list: &[Listed], new_list: &[Listed], site: usize, scope: &Scope)
     let guesses = find_successors(&Vec::from_iter(subjects), &pool, &counts, scope)?;
 
     let new_paths: HashSet<&str> = news.iter().map(|page| &*page.path).collect();
-    let (kept, respelled): (Vec<&Page>, Vec<_>) =
+    let (kept, respelled): (Vec<&ListedPage>, Vec<_>) =
         same.into_iter().partition(|page| new_paths.contains(&*page.path));
     let respelled =
         respelled.into_iter().map(|page| (page, Some(respelling(new_by_key[&*page.key]))));
-    let row = |(page, new): (&Page, Option<Guess>)| {
+    let row = |(page, new): (&ListedPage, Option<Guess>)| {
         let facts = known.get(&page.key);
         let hits = facts.map_or(0, |facts| facts.demand.hits);
         let takes_posts =
@@ -139,7 +139,7 @@ pub fn map(old_list: &[Listed], new_list: &[Listed], site: usize, scope: &Scope)
 }
 
 /// Whether the logs reach past the move: most pages that the new list lacks are dead in them.
-fn has_happened(known: &HashMap<String, Known>, new: &HashMap<&str, &Page>) -> bool {
+fn has_happened(known: &HashMap<String, Known>, new: &HashMap<&str, &ListedPage>) -> bool {
     let lacking = known.iter().filter(|(key, page)| {
         page.live.is_some() && !new.contains_key(&***key) && !key.contains('?')
     });
@@ -166,14 +166,14 @@ fn is_old(key: &str, page: &Known, has_happened: bool) -> bool {
 
 /// The new list, with what the logs know of each page.
 fn pool<'a>(
-    news: &[Page],
+    news: &[ListedPage],
     site: usize,
     known: &HashMap<String, Known>,
     listing: impl Fn(&str) -> Listing,
     scope: &Scope<'a>,
 ) -> Result<LivePages<'a>> {
     let (mut pool, mut seen) = (LiveWriter::default(), HashSet::new());
-    for Page { key, path, title } in news.iter().filter(|page| seen.insert(&page.key)) {
+    for ListedPage { key, path, title } in news.iter().filter(|page| seen.insert(&page.key)) {
         let facts = known.get(key).filter(|page| page.dead.is_none());
         let (live, size) =
             facts.map(|it| (it.live.unwrap_or_default(), it.size)).unwrap_or_default();
@@ -186,6 +186,6 @@ fn pool<'a>(
     LivePages::new(vec![pool], scope.tally)
 }
 
-fn respelling(new: &Page) -> Guess {
+fn respelling(new: &ListedPage) -> Guess {
     Guess::plain(new.key.clone(), new.path.clone(), "the same page, written another way", true)
 }

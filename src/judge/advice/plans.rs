@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Advice, Fix, What};
 use crate::judge::symptoms::{DeadPage, Findings};
-use crate::redirects::rules::{Habits, Hold, Origin, Rule, Source, arrange};
+use crate::redirects::rules::{Hold, Matching, Origin, Rule, Source, arrange};
 use crate::redirects::servers::Plan;
 use crate::url::normalize::Rules;
 use crate::words::{count, some_of};
@@ -34,7 +34,7 @@ pub fn plans(advice: &Advice, findings: &Findings, urls: &Rules) -> Vec<(Option<
     let mut plans = Vec::from_iter(plans.into_iter().map(|(site, plan)| (site.clone(), plan)));
     for (_, plan) in &mut plans {
         plan.notes.sort_unstable();
-        arrange(&mut plan.rules, Habits::default(), urls);
+        arrange(&mut plan.rules, Matching::default(), urls);
     }
     plans.sort_by_cached_key(|(site, plan)| (std::cmp::Reverse(plan.rules.len()), site.clone()));
     plans

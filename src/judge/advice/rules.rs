@@ -9,7 +9,7 @@ use crate::judge::proof::demand::{Demand, Witnesses};
 use crate::judge::proof::history::State;
 use crate::judge::symptoms::{Check, DeadPage, Findings, Form, Said, Twin, Variant, Verdict};
 use crate::model::name_of;
-use crate::redirects::rules::{Habits, Hold, Rule, Source, arrange};
+use crate::redirects::rules::{Hold, Matching, Rule, Source, arrange};
 use crate::url::mask::is_masked;
 use crate::url::normalize::parts::path_of;
 use crate::url::normalize::{Difference, Differences, Rules};
@@ -36,7 +36,7 @@ pub fn of(findings: &Findings, fixes: &[Fix], urls: &Rules) -> Vec<Rule> {
         sites.entry(rule.site.clone()).or_default().push(rule);
     }
     for (site, rules) in &mut sites {
-        arrange(rules, Habits::default(), urls);
+        arrange(rules, Matching::default(), urls);
         if findings.outages.iter().any(|outage| outage.is_ongoing && outage.site == *site) {
             let offered = rules.iter_mut().filter(|rule| rule.is_offered());
             offered.for_each(|rule| (rule.hold, rule.obstacle) = (Some(Hold::SiteDown), None));

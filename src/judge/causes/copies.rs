@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Case, Row};
+use super::{Case, Diagnosis};
 use crate::judge::finding::{Finding, Kind, Trouble};
 use crate::judge::findings::OF_QUERY;
 use crate::judge::fix::{Fix, What};
@@ -25,18 +25,18 @@ pub fn find(case: &mut Case) {
             true => Harm::Lost,
             false => Harm::Copied,
         };
-        Row::new(What::Duplicate(difference), harm, &difference.to_string())
+        Diagnosis::new(What::Duplicate(difference), harm, &difference.to_string())
     });
     let fails = |it: &Finding| match it.trouble {
         Trouble::Tagged(verdict) => Some(verdict == Verdict::Dead),
         _ => None,
     };
     case.explain(fails, |&fails, _| match fails {
-        true => Row::new(What::FailsWithTags, Harm::Lost, ""),
-        false => Row::new(What::Tagged, Harm::Wasted, ""),
+        true => Diagnosis::new(What::FailsWithTags, Harm::Lost, ""),
+        false => Diagnosis::new(What::Tagged, Harm::Wasted, ""),
     });
     let twin = |it: &Finding| if let Trouble::Twin(kind) = it.trouble { Some(kind) } else { None };
-    case.explain(twin, |&kind, _| Row::new(What::Twins(kind), Harm::Copied, &name_of(kind)));
+    case.explain(twin, |&kind, _| Diagnosis::new(What::Twins(kind), Harm::Copied, &name_of(kind)));
 }
 
 fn origin(finding: &Finding) -> Option<&String> {
@@ -57,7 +57,11 @@ fn other_origins(case: &mut Case) {
     let fixes = case.fixes.len();
     case.explain(goes_there, |(), family| {
         let from = BTreeSet::from_iter(family.iter().filter_map(|it| origin(it)).cloned());
-        Row::new(What::Host { from: from.into_iter().collect(), to: to.clone() }, Harm::Copied, "")
+        Diagnosis::new(
+            What::Host { from: from.into_iter().collect(), to: to.clone() },
+            Harm::Copied,
+            "",
+        )
     });
     // The row says once where they all go.
     case.fixes[fixes..].iter_mut().flat_map(|fix| &mut fix.items).for_each(|it| it.target = None);

@@ -1,6 +1,6 @@
 //! Endless URLs that crawlers spend their visits on. A site has one robots.txt, and so one fix.
 
-use super::{Case, Row};
+use super::{Case, Diagnosis};
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
 use crate::judge::gate::disallow;
@@ -31,7 +31,7 @@ pub fn find(case: &mut Case) {
             disallow: notices.iter().flat_map(|it| disallow(it)).map(String::from).collect(),
         };
         let is_large = by_search || notices.iter().any(|it| is_large_for_ai(it, size.requests));
-        Row::new(what, Harm::Certain, "").filter(|_| is_large)
+        Diagnosis::new(what, Harm::Certain, "").filter(|_| is_large)
     });
 }
 

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::{Case, Row};
+use super::{Case, Diagnosis};
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
 use crate::judge::proof::enough::{MIN_ALIKE, SEVERAL};
@@ -24,8 +24,10 @@ pub fn by_shape(case: &mut Case) {
             |pages: &[String]| 2 * pages.iter().filter(|id| ids.contains(id)).count() > ids.len();
         match moves.iter().find(|it| it.site == site && covers_most(&it.pages)) {
             _ if family.len() < MIN_ALIKE => None,
-            Some(section) => Row::new(What::MovedSection(section.clone()), Harm::Lost, &section.id),
-            None => Row::new(section(family), Harm::Lost, shape),
+            Some(section) => {
+                Diagnosis::new(What::MovedSection(section.clone()), Harm::Lost, &section.id)
+            }
+            None => Diagnosis::new(section(family), Harm::Lost, shape),
         }
     };
     case.explain(|finding| finding.loss().and_then(|_| shape(&finding.url)), describe);
@@ -72,9 +74,9 @@ pub fn one_by_one(case: &mut Case) {
     case.explain(shared, |id, family| match id {
         Some(id) => {
             let page = all.dead_pages().find(|page| page.id == *id)?;
-            Row::new(What::DeadPage { queries: page.queries }, Harm::Certain, &page.key)
+            Diagnosis::new(What::DeadPage { queries: page.queries }, Harm::Certain, &page.key)
         }
-        None => Row::new(section(family), Harm::Certain, "/"),
+        None => Diagnosis::new(section(family), Harm::Certain, "/"),
     });
 }
 
@@ -86,5 +88,5 @@ pub fn the_rest(case: &mut Case) {
                 || finding.cost.demand.visitors.count() >= SEVERAL)
     };
     let shared = |finding: &Finding| finding.loss().filter(|_| is_kept(finding)).map(drop);
-    case.explain(shared, |(), _| Row::new(What::OldUrls, Harm::Lost, ""));
+    case.explain(shared, |(), _| Diagnosis::new(What::OldUrls, Harm::Lost, ""));
 }

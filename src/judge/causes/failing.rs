@@ -1,6 +1,6 @@
 //! URLs that share one fault of the server, its redirects, the site's links or its sitemap.
 
-use super::{Case, Row};
+use super::{Case, Diagnosis};
 use crate::judge::finding::{Finding, Trouble};
 use crate::judge::fix::What;
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, MIN_ERRORS};
@@ -12,7 +12,7 @@ pub fn find(case: &mut Case) {
         Trouble::Notice(kind) if finding.is_current && is_fault(kind, finding) => Some(kind),
         _ => None,
     };
-    case.explain(kind, |&kind, family| Row::new(What::Notice(kind), harm(kind, family)?, ""));
+    case.explain(kind, |&kind, family| Diagnosis::new(What::Notice(kind), harm(kind, family)?, ""));
 }
 
 fn is_fault(kind: NoticeKind, finding: &Finding) -> bool {

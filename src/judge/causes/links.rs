@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Case, Row};
+use super::{Case, Diagnosis};
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
 use crate::judge::worth::Harm;
@@ -13,14 +13,14 @@ const HOST_ENDINGS: [&str; 5] = [".com", ".org", ".net", ".gov", ".edu"];
 
 pub fn find(case: &mut Case) {
     let is_scrap = |it: &Finding| it.loss().filter(|loss| loss.is_scrap).map(drop);
-    case.explain(is_scrap, |(), _| Row::new(What::ScriptLinks, Harm::Lost, ""));
+    case.explain(is_scrap, |(), _| Diagnosis::new(What::ScriptLinks, Harm::Lost, ""));
     let is_bad_link = |it: &Finding| it.loss().is_some_and(|loss| !loss.has_worked);
     let lacks_scheme =
         |it: &Finding| (is_bad_link(it) && has_host(&it.url) && it.cost.linked > 0).then_some(());
-    case.explain(lacks_scheme, |(), _| Row::new(What::LinksWithoutScheme, Harm::Lost, ""));
+    case.explain(lacks_scheme, |(), _| Diagnosis::new(What::LinksWithoutScheme, Harm::Lost, ""));
     let relative = relative_paths(case.unexplained.iter().filter(|it| is_bad_link(it)));
     let is_relative = |it: &Finding| (is_bad_link(it) && relative(it)).then_some(());
-    case.explain(is_relative, |(), _| Row::new(What::RelativeLinks, Harm::Lost, ""));
+    case.explain(is_relative, |(), _| Diagnosis::new(What::RelativeLinks, Harm::Lost, ""));
 }
 
 fn has_host(url: &str) -> bool {

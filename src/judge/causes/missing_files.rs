@@ -2,7 +2,7 @@
 
 use super::dead_pages::shared_folder;
 use super::links::relative_paths;
-use super::{Case, Row};
+use super::{Case, Diagnosis};
 use crate::judge::finding::{Finding, Trouble};
 use crate::judge::fix::What;
 use crate::judge::symptoms::NoticeKind;
@@ -41,7 +41,7 @@ pub fn find(case: &mut Case) {
             Mending::Code => (Some(shared_folder(family)), "code"),
             Mending::Pictures => (Some(shared_folder(family)), "pictures"),
         };
-        Row::new(What::MissingFiles { folder }, Harm::Flawed, subject)
+        Diagnosis::new(What::MissingFiles { folder }, Harm::Flawed, subject)
     });
 }
 

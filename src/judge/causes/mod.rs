@@ -50,16 +50,16 @@ pub struct Case<'a> {
 }
 
 /// What a family of findings would be told as.
-struct Row {
+struct Diagnosis {
     what: What,
     harm: Harm,
     /// It sets the fix apart from the site's others of its kind, on any night.
     subject: String,
 }
 
-impl Row {
-    fn new(what: What, harm: Harm, subject: &str) -> Option<Row> {
-        Some(Row { what, harm, subject: subject.to_owned() })
+impl Diagnosis {
+    fn new(what: What, harm: Harm, subject: &str) -> Option<Diagnosis> {
+        Some(Diagnosis { what, harm, subject: subject.to_owned() })
     }
 }
 
@@ -69,7 +69,7 @@ impl Case<'_> {
     fn explain<K: Ord>(
         &mut self,
         shared: impl Fn(&Finding) -> Option<K>,
-        describe: impl Fn(&K, &[&Finding]) -> Option<Row>,
+        describe: impl Fn(&K, &[&Finding]) -> Option<Diagnosis>,
     ) {
         let mut families: BTreeMap<K, Vec<usize>> = BTreeMap::new();
         for (at, finding) in self.unexplained.iter().enumerate() {
@@ -89,7 +89,8 @@ impl Case<'_> {
         let is_taken = |_: &mut Finding| row_of.next().flatten().map(|at| taken.push(at)).is_some();
         let explained = Vec::from_iter(self.unexplained.extract_if(.., is_taken));
         taken.into_iter().zip(explained).for_each(|(at, finding)| rows[at].1.push(finding));
-        let fix = |(row, family): (Row, _)| Fix::new(row.what, &row.subject, family, self.all);
+        let fix =
+            |(row, family): (Diagnosis, _)| Fix::new(row.what, &row.subject, family, self.all);
         self.fixes.extend(rows.into_iter().map(fix));
     }
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Case, Row};
+use super::{Case, Diagnosis};
 use crate::judge::finding::Finding;
 use crate::judge::fix::{Relaunch, What};
 use crate::judge::proof::enough::MIN_ALIKE;
@@ -50,7 +50,7 @@ pub fn find(case: &mut Case) {
         let is_event = family.len() + relaunch.mended >= MIN_ALIKE;
         // On its first day few have met it yet, and that is the day to mend it.
         let harm = if young.contains(&at) { Harm::Certain } else { Harm::Lost };
-        Row::new(What::Relaunch(relaunch), harm, &spikes[at].id).filter(|_| is_event)
+        Diagnosis::new(What::Relaunch(relaunch), harm, &spikes[at].id).filter(|_| is_event)
     };
     case.explain(|finding| finding.loss().and(by_id.get(&finding.id).copied()), describe);
 }

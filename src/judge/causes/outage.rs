@@ -1,6 +1,6 @@
 //! The whole site fails, or did for a time.
 
-use super::{Case, Row};
+use super::{Case, Diagnosis};
 use crate::judge::finding::{Finding, Trouble};
 use crate::judge::fix::What;
 use crate::judge::symptoms::Outage;
@@ -27,7 +27,7 @@ pub fn find(case: &mut Case) {
             true => What::SiteDown { status, has_lasted: end.0 - start.0 },
             false => What::Outages { is_over: now - end.0 >= MIN_OUTAGE / 2, outages },
         };
-        Row::new(what, Harm::Certain, "")
+        Diagnosis::new(what, Harm::Certain, "")
     };
     case.explain(|finding| Some(outage(finding)?.is_ongoing), describe);
     // While nothing works, nothing else can be judged or mended.

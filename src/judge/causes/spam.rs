@@ -4,7 +4,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::{Case, Row};
+use super::{Case, Diagnosis};
 use crate::judge::finding::Finding;
 use crate::judge::fix::What;
 use crate::judge::worth::Harm;
@@ -25,7 +25,7 @@ pub fn find(case: &mut Case) {
         shared.max().map(|(_, code)| code.to_owned())
     };
     case.explain(commonest, |code, family| {
-        Row::new(What::Spam { code: code.clone() }, Harm::Lost, code)
+        Diagnosis::new(What::Spam { code: code.clone() }, Harm::Lost, code)
             .filter(|_| family.len() >= MIN_URLS)
     });
 }

@@ -83,7 +83,7 @@ impl LiveWriter {
             has_one_path: page.has_one_path.into(),
         };
         self.ids.push(id);
-        self.records.push(head, PIECE_SIZE, &tally.shelf)
+        self.records.push(head, PIECE_SIZE, &tally.spill)
     }
 }
 
@@ -107,7 +107,7 @@ impl<'a> LivePages<'a> {
     pub fn new(writers: Vec<LiveWriter>, tally: &'a Tally) -> Result<LivePages<'a>> {
         let mut all = LivePages { tally, records: Vec::new(), ids: vec![Vec::new(); PARTITIONS] };
         for LiveWriter { records, ids } in writers {
-            all.records.extend(records.finish(&tally.shelf)?);
+            all.records.extend(records.finish(&tally.spill)?);
             ids.into_iter().for_each(|id| all.ids[id.partition()].push(id));
         }
         all.ids.par_iter_mut().for_each(|ids| ids.sort_unstable());
@@ -138,7 +138,7 @@ impl<'a> LivePages<'a> {
             })?;
             scope
                 .pages(partition, Links::None, &unclear, |page| add(page, &mut own.live, scope))?;
-            own.wanted.push((partition, tally.shelf.put(&wanted)?));
+            own.wanted.push((partition, tally.spill.put(&wanted)?));
             match own.live.ids.len() > most {
                 true => Err(too_many_pages(tally)),
                 false => Ok(()),
@@ -165,7 +165,7 @@ impl<'a> LivePages<'a> {
         start: impl Fn() -> T + Sync,
         visit: impl Fn(&mut T, &LivePage) + Sync,
     ) -> Result<Vec<T>> {
-        let (shares, shelf) = (rayon::current_num_threads(), &self.tally.shelf);
+        let (shares, shelf) = (rayon::current_num_threads(), &self.tally.spill);
         let share = |share| {
             let mut result = start();
             for records in self.records.iter().skip(share).step_by(shares) {

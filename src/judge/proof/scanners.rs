@@ -19,10 +19,10 @@ const HINT_DAYS: usize = 512;
 const HINT_WORDS: usize = 256;
 
 /// A day since 1970, and a client.
-type Stay = (u32, Client);
+type Visit = (u32, Client);
 
 #[inline]
-fn stay(row: &Row) -> Stay {
+fn visit(row: &Row) -> Visit {
     (row.time / DAY as u32, row.client.address())
 }
 
@@ -48,8 +48,8 @@ impl Guess {
 /// What is seen of the clients while the failures go by.
 #[derive(Debug, Default)]
 pub struct Conduct {
-    guesses: HashMap<Stay, u32>,
-    room: Vec<Stay>,
+    guesses: HashMap<Visit, u32>,
+    room: Vec<Visit>,
 }
 
 impl Conduct {
@@ -79,19 +79,22 @@ impl Conduct {
 
     /// Each client of `rows` counts once.
     fn add<'a>(&mut self, rows: impl Iterator<Item = &'a Row>, weight: u32) {
-        self.room.extend(rows.filter(|row| row.client != Client::NONE).map(stay));
+        self.room.extend(rows.filter(|row| row.client != Client::NONE).map(visit));
         self.room.sort_unstable();
         self.room.dedup();
-        self.room.drain(..).for_each(|stay| *self.guesses.entry(stay).or_default() += weight);
+        self.room.drain(..).for_each(|visit| *self.guesses.entry(visit).or_default() += weight);
     }
 
     pub fn merge(&mut self, other: Conduct) {
-        other.guesses.into_iter().for_each(|(stay, n)| *self.guesses.entry(stay).or_default() += n);
+        other
+            .guesses
+            .into_iter()
+            .for_each(|(visit, n)| *self.guesses.entry(visit).or_default() += n);
     }
 
     pub fn scanners(self) -> Scanners {
         let guessing = self.guesses.into_iter().filter(|(_, guesses)| *guesses >= MIN_GUESSES);
-        Scanners::new(guessing.map(|(stay, _)| stay).collect())
+        Scanners::new(guessing.map(|(visit, _)| visit).collect())
     }
 }
 
@@ -106,18 +109,18 @@ fn is_linked_from_a_page(form: &Form, page: &Page, sites: &Sites, options: &Opti
 
 #[derive(Debug)]
 pub struct Scanners {
-    stays: HashSet<Stay>,
+    visits: HashSet<Visit>,
     /// For each day, a bit for some clients, which is set if one of them scanned. Rows come day by
-    /// day, so these are in the cache when a year of `stays` is not.
+    /// day, so these are in the cache when a year of `visits` is not.
     hints: Vec<[u64; HINT_WORDS]>,
 }
 
 impl Scanners {
-    fn new(stays: HashSet<Stay>) -> Scanners {
-        let days = stays.len().next_power_of_two().min(HINT_DAYS);
-        let mut scanners = Scanners { stays, hints: vec![[0; HINT_WORDS]; days] };
-        for &stay in &scanners.stays {
-            let (day, word, bit) = hint(stay, days);
+    fn new(visits: HashSet<Visit>) -> Scanners {
+        let days = visits.len().next_power_of_two().min(HINT_DAYS);
+        let mut scanners = Scanners { visits, hints: vec![[0; HINT_WORDS]; days] };
+        for &visit in &scanners.visits {
+            let (day, word, bit) = hint(visit, days);
             scanners.hints[day][word] |= bit;
         }
         scanners
@@ -126,14 +129,14 @@ impl Scanners {
     /// Whether its client was scanning on its day.
     #[inline(always)]
     pub fn has(&self, row: &Row) -> bool {
-        let (day, word, bit) = hint(stay(row), self.hints.len());
-        self.hints[day][word] & bit != 0 && self.stays.contains(&stay(row))
+        let (day, word, bit) = hint(visit(row), self.hints.len());
+        self.hints[day][word] & bit != 0 && self.visits.contains(&visit(row))
     }
 }
 
 /// `days` is a power of two.
 #[inline(always)]
-fn hint((day, client): Stay, days: usize) -> (usize, usize, u64) {
+fn hint((day, client): Visit, days: usize) -> (usize, usize, u64) {
     let number = client.number();
     (day as usize & (days - 1), number / 64 % HINT_WORDS, 1 << (number % 64))
 }

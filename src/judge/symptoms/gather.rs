@@ -31,7 +31,7 @@ pub fn gather<'a, T: Gather>(scope: &Scope<'a>) -> Result<(T, LivePages<'a>)> {
     let (live, wanted) = LivePages::read(scope, |outline| T::wants(outline, scope))?;
     let shares = each_partition(|own: &mut T, partition| {
         let wanted =
-            HashSet::from_iter(scope.tally.shelf.read(&wanted[partition])?.iter().copied());
+            HashSet::from_iter(scope.tally.spill.read(&wanted[partition])?.iter().copied());
         scope.pages(partition, Links::Faulty, &wanted, |page| {
             if let Some(site) = scope.sites.index(page.site) {
                 let standing = Standing::of(page, &scope.sites.all[site], scope);

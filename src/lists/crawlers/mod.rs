@@ -77,7 +77,7 @@ const ROBOT_MARKS: &str = "bot/ bot; bot) robot crawl spider scan +http curl/ wg
 /// What a state file calls such a robot.
 const ROBOT_NAME: &str = "robot";
 
-struct Table {
+struct Catalogue {
     crawlers: Vec<(&'static str, Purpose)>,
     marks: AhoCorasick,
     /// The crawler of each mark.
@@ -86,7 +86,7 @@ struct Table {
     robots: AhoCorasick,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
+static TABLE: LazyLock<Catalogue> = LazyLock::new(|| {
     let (mut crawlers, mut marks, mut owners) = (Vec::new(), Vec::new(), Vec::new());
     for (purpose, entry) in
         CRAWLERS.iter().flat_map(|(p, list)| list.split(' ').map(move |e| (*p, e)))
@@ -107,7 +107,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
             .expect("a few short literals compile")
     };
     let robots = compile(ROBOT_MARKS.split(' ').map(String::from).chain(marks.clone()).collect());
-    Table { crawlers, marks: compile(marks), owners, robots }
+    Catalogue { crawlers, marks: compile(marks), owners, robots }
 });
 
 /// Who made a request: a browser for all we know, some robot, or a named crawler that is claimed or verified.

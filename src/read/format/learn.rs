@@ -34,7 +34,7 @@ pub fn learn<'a>(
         }
     }
     let ranked: Vec<_> = shape.keys.iter().map(|key| roles::by_name(key)).collect();
-    let mut table = Table { roles: roles::best(&ranked), rows, shape: &shape };
+    let mut table = Sample { roles: roles::best(&ranked), rows, shape: &shape };
     if shape.has_prefix {
         table.roles[0] = Role::Prefix;
     }
@@ -85,13 +85,13 @@ enum Certainty {
     Ambiguous,
 }
 
-struct Table<'a> {
+struct Sample<'a> {
     shape: &'a Shape<'a>,
     rows: Vec<Vec<&'a [u8]>>,
     roles: Vec<Role>,
 }
 
-impl Table<'_> {
+impl Sample<'_> {
     fn column(&self, role: Role) -> Option<usize> {
         self.roles.iter().position(|&other| other == role)
     }

@@ -2,11 +2,10 @@
 
 use super::escapes::{Escapes, closing_quote};
 use super::fields::{Fields, fits_status};
-use super::kinds::{is_address, is_host, is_missing, is_upstream};
+use super::kinds::is_missing;
 use super::plan::Plan;
 use super::roles::Role;
 use super::{split, time};
-use crate::url::normalize::parts::split_absolute;
 
 /// Whether more fields may follow the user agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -136,7 +136,7 @@ pub struct Trail {
     position: Position,
     recent: Recent,
     /// `recent` as it was at the last newline.
-    settled: Recent,
+    whole_lines: Recent,
     /// The first visible byte of the line being read, and its digits, while `head` is incomplete.
     line: (Option<u8>, usize),
 }
@@ -148,7 +148,12 @@ impl Trail {
         if !recent.advance(stream, position.end.offset)? || recent.mark() != position.end {
             return Err(io::Error::other("the file changed during the run; the next will read it"));
         }
-        Ok(Trail { position: position.clone(), settled: recent.clone(), recent, line: (None, 0) })
+        Ok(Trail {
+            position: position.clone(),
+            whole_lines: recent.clone(),
+            recent,
+            line: (None, 0),
+        })
     }
 
     pub fn feed(&mut self, mut bytes: &[u8]) {
@@ -174,7 +179,7 @@ impl Trail {
             }
             if newline.is_some() {
                 self.position.lines += memchr::memchr_iter(b'\n', piece).count() as u64;
-                self.settle();
+                self.end_line();
             }
             if self.recent.offset == next_mark {
                 self.position.body.push(self.recent.mark());
@@ -184,8 +189,8 @@ impl Trail {
     }
 
     /// Counts everything fed so far as read, also a line with no newline.
-    pub fn settle(&mut self) {
-        self.settled.clone_from(&self.recent);
+    pub fn end_line(&mut self) {
+        self.whole_lines.clone_from(&self.recent);
     }
 
     /// The last bytes that it has seen.
@@ -203,13 +208,13 @@ impl Trail {
 
     pub fn position(self) -> Position {
         let mut position = self.position;
-        position.end = self.settled.mark();
-        let tail = &self.settled.bytes[self.settled.bytes.len().saturating_sub(TAIL)..];
+        position.end = self.whole_lines.mark();
+        let tail = &self.whole_lines.bytes[self.whole_lines.bytes.len().saturating_sub(TAIL)..];
         // Equal lines are real hits, and more of them may follow anywhere.
         let mut lines = tail.rsplit(|&byte| byte == b'\n').skip(1);
         let tail = if lines.next() == lines.next() { &[] } else { tail };
         position.tail = Mark { offset: tail.len() as u64, hash: stable_hash(&[tail]) };
-        position.last_line = quick_hash(last_line(&self.settled.bytes));
+        position.last_line = quick_hash(last_line(&self.whole_lines.bytes));
         position.body.retain(|mark| mark.offset <= position.end.offset);
         position
     }

@@ -152,7 +152,7 @@ fn trace(mut stream: impl Read, enough: fn(&Trail) -> bool) -> (Position, Option
             result => break result.err(),
         }
     };
-    trail.settle();
+    trail.end_line();
     (trail.position(), error)
 }
 

@@ -6,7 +6,7 @@ use super::hold::Hold;
 use super::loops::in_loops;
 use super::pattern::Pattern;
 use super::rule::{GONE, Rule};
-use super::set::{Habits, Reply, RuleSet};
+use super::set::{Matching, Reply, RuleSet};
 use super::source::{Rank, Source, leaves_site};
 use crate::url::normalize::Rules;
 
@@ -16,18 +16,18 @@ const MIN_COVERED: usize = 10;
 /// Returns the rules that were dropped for one with the same source and another answer.
 ///
 /// Rules that a file already has are never changed, so the others give way to them.
-pub fn arrange(rules: &mut Vec<Rule>, habits: Habits, urls: &Rules) -> Vec<Rule> {
-    let repeats = drop_repeats(rules, habits);
+pub fn arrange(rules: &mut Vec<Rule>, matching: Matching, urls: &Rules) -> Vec<Rule> {
+    let repeats = drop_repeats(rules, matching);
     sort(rules);
-    spare_unchanged_urls(rules, habits);
-    hold_loops(rules, habits, Rule::is_active);
-    hold_loops(rules, habits, Rule::is_offered);
-    shorten_chains(rules, habits, urls);
+    spare_unchanged_urls(rules, matching);
+    hold_loops(rules, matching, Rule::is_active);
+    hold_loops(rules, matching, Rule::is_offered);
+    shorten_chains(rules, matching, urls);
     sort(rules);
-    drop_needless_queries(rules, habits);
-    mark_exceptions(rules, habits);
-    mark_covered(rules, habits);
-    let set = RuleSet::new(rules, habits);
+    drop_needless_queries(rules, matching);
+    mark_exceptions(rules, matching);
+    mark_covered(rules, matching);
+    let set = RuleSet::new(rules, matching);
     repeats.into_iter().filter(|repeat| repeat.is_active() && !is_met(repeat, &set)).collect()
 }
 
@@ -45,7 +45,7 @@ fn is_met(rule: &Rule, set: &RuleSet) -> bool {
 }
 
 /// Of the rules for one source, a file's own stays, or else an active one.
-fn drop_repeats(rules: &mut Vec<Rule>, habits: Habits) -> Vec<Rule> {
+fn drop_repeats(rules: &mut Vec<Rule>, matching: Matching) -> Vec<Rule> {
     let mut order = Vec::from_iter(0..rules.len());
     order
         .sort_by_key(|&at| (!rules[at].is_kept(), !rules[at].is_active(), !rules[at].is_offered()));
@@ -55,7 +55,7 @@ fn drop_repeats(rules: &mut Vec<Rule>, habits: Habits) -> Vec<Rule> {
         let rule = &rules[at];
         // A row that is skipped has to keep its note, unless the file has dealt with its URL.
         let is_note = !rule.is_kept() && !rule.is_offered();
-        let key = habits.key(&rule.source);
+        let key = matching.key(&rule.source);
         is_repeat[at] = sources.contains(&key) || urls.contains(&rule.from);
         is_repeat[at] &= !(is_note && rule.hold != Some(Hold::NoTarget));
         if !is_note {
@@ -82,8 +82,8 @@ fn sort(rules: &mut [Rule]) {
 }
 
 /// A row with the same old and new URL, or a location of the file's owner, is a page that stays.
-fn spare_unchanged_urls(rules: &mut [Rule], habits: Habits) {
-    let set = RuleSet::new(rules, habits);
+fn spare_unchanged_urls(rules: &mut [Rule], matching: Matching) {
+    let set = RuleSet::new(rules, matching);
     let staying = rules.iter().filter(|rule| rule.hold == Some(Hold::Unchanged));
     let taken = staying.flat_map(|rule| {
         set.replies(&rule.from).into_iter().map(|reply| (reply.rule, rule.from.clone()))
@@ -96,14 +96,14 @@ fn spare_unchanged_urls(rules: &mut [Rule], habits: Habits) {
 }
 
 /// Holding a rule back can uncover a wider one that loops too, so this goes on until none does.
-fn hold_loops(rules: &mut [Rule], habits: Habits, is_on: fn(&Rule) -> bool) {
+fn hold_loops(rules: &mut [Rule], matching: Matching, is_on: fn(&Rule) -> bool) {
     for rule in rules.iter_mut().filter(|rule| is_on(rule) && !rule.is_kept()) {
         if rule.status != GONE && !rule.is_host() && leaves_site(&rule.to) {
             (rule.hold, rule.obstacle) = (Some(Hold::Loop), None);
         }
     }
     loop {
-        let mut looping = in_loops(&RuleSet::of(rules, habits, is_on));
+        let mut looping = in_loops(&RuleSet::of(rules, matching, is_on));
         looping.retain(|&at| !rules[at].is_kept());
         // A guess gives way before a rule that is sure.
         if looping.iter().any(|&at| !rules[at].is_active()) {
@@ -118,8 +118,8 @@ fn hold_loops(rules: &mut [Rule], habits: Habits, is_on: fn(&Rule) -> bool) {
     }
 }
 
-fn shorten_chains(rules: &mut [Rule], habits: Habits, urls: &Rules) {
-    let set = RuleSet::new(rules, Habits { drops_html: false, ..habits });
+fn shorten_chains(rules: &mut [Rule], matching: Matching, urls: &Rules) {
+    let set = RuleSet::new(rules, Matching { drops_html: false, ..matching });
     let may_change = |rule: &Rule| rule.is_exact() && rule.is_offered() && !rule.is_kept();
     let ends = rules.iter().map(|rule| may_change(rule).then(|| set.end_of(rule)));
     for (end, rule) in Vec::from_iter(ends).into_iter().zip(rules) {
@@ -134,8 +134,8 @@ fn shorten_chains(rules: &mut [Rule], habits: Habits, urls: &Rules) {
 }
 
 /// A rule for a path passes the query on, so the same change with a query needs none of its own.
-fn drop_needless_queries(rules: &mut Vec<Rule>, habits: Habits) {
-    let set = RuleSet::new(rules, habits);
+fn drop_needless_queries(rules: &mut Vec<Rule>, matching: Matching) {
+    let set = RuleSet::new(rules, matching);
     let is_needless = |rule: &Rule| {
         let for_path = || {
             set.replies(&rule.from)
@@ -161,8 +161,8 @@ fn by_patterns(set: &RuleSet, rule: &Rule) -> impl Iterator<Item = Reply> {
 }
 
 /// A pattern that is commented out counts too, since its reader may turn it on.
-fn mark_exceptions(rules: &mut [Rule], habits: Habits) {
-    let set = RuleSet::of(rules, habits, |it| it.is_offered() || it.is_kept());
+fn mark_exceptions(rules: &mut [Rule], matching: Matching) {
+    let set = RuleSet::of(rules, matching, |it| it.is_offered() || it.is_kept());
     let is_exception = |rule: &Rule| {
         by_patterns(&set, rule).any(|it| (it.status, &it.to) != (rule.status, &rule.to))
     };
@@ -173,8 +173,8 @@ fn mark_exceptions(rules: &mut [Rule], habits: Habits) {
     }
 }
 
-fn mark_covered(rules: &mut [Rule], habits: Habits) {
-    let set = RuleSet::new(rules, habits);
+fn mark_covered(rules: &mut [Rule], matching: Matching) {
+    let set = RuleSet::new(rules, matching);
     let cover = |rule: &Rule| {
         let reply = by_patterns(&set, rule).next().filter(|_| !rule.from.contains('?'))?;
         let is_same = (reply.status, &reply.to) == (rule.status, &rule.to);

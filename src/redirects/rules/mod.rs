@@ -19,5 +19,5 @@ pub use hold::Hold;
 pub use loops::in_loops;
 pub use pattern::{Part, Pattern};
 pub use rule::{GONE, Origin, PERMANENT, Rule};
-pub use set::{Habits, Reply, RuleSet};
+pub use set::{Matching, Reply, RuleSet};
 pub use source::{Rank, Source, is_handler, leaves_site};

@@ -18,7 +18,7 @@ const MAX_URL: usize = 16 << 10;
 
 /// Where a server differs from the rest, in a way that can close a loop.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Habits {
+pub struct Matching {
     /// It takes `/a` and `/a/` for one path.
     pub ignores_slash: bool,
     /// It never sees how a URL was escaped.
@@ -45,13 +45,13 @@ pub struct Route {
 
 pub struct RuleSet<'a> {
     pub rules: &'a [Rule],
-    habits: Habits,
+    matching: Matching,
     exact: HashMap<(Rank, String), usize>,
     /// By the text that they start with.
     patterns: BTreeMap<&'a str, Vec<usize>>,
 }
 
-impl Habits {
+impl Matching {
     /// The same for two rules that this server cannot tell apart.
     pub fn key(self, source: &Source) -> (Rank, String) {
         match source {
@@ -93,16 +93,16 @@ fn upper_hex(url: &str) -> String {
 
 impl<'a> RuleSet<'a> {
     /// The active ones of `rules`, which are in the order of their ranks.
-    pub fn new(rules: &'a [Rule], habits: Habits) -> RuleSet<'a> {
-        RuleSet::of(rules, habits, Rule::is_active)
+    pub fn new(rules: &'a [Rule], matching: Matching) -> RuleSet<'a> {
+        RuleSet::of(rules, matching, Rule::is_active)
     }
 
-    pub fn of(rules: &'a [Rule], habits: Habits, is_on: impl Fn(&Rule) -> bool) -> RuleSet<'a> {
-        let mut set = RuleSet { rules, habits, exact: HashMap::new(), patterns: BTreeMap::new() };
+    pub fn of(rules: &'a [Rule], matching: Matching, is_on: impl Fn(&Rule) -> bool) -> RuleSet<'a> {
+        let mut set = RuleSet { rules, matching, exact: HashMap::new(), patterns: BTreeMap::new() };
         for (at, rule) in rules.iter().enumerate().filter(|(_, rule)| is_on(rule)) {
             match rule.pattern() {
                 Some(pattern) => set.patterns.entry(pattern.starts()[0]).or_default().push(at),
-                None => _ = set.exact.entry(habits.key(&rule.source)).or_insert(at),
+                None => _ = set.exact.entry(matching.key(&rule.source)).or_insert(at),
             }
         }
         set
@@ -134,12 +134,12 @@ impl<'a> RuleSet<'a> {
         let query = query.unwrap_or_default();
         let find = |key| self.exact.get(&key).copied();
         let with_query = readings(query).into_iter().find_map(|(own, tags)| {
-            let rule = find(self.habits.key_as_sent(Rank::Exact, &format!("{path}?{own}")))?;
+            let rule = find(self.matching.key_as_sent(Rank::Exact, &format!("{path}?{own}")))?;
             Some(self.reply(rule, &self.rules[rule].to, &tags))
         });
         let decoded = String::from_utf8(server_view(path)).ok();
-        let decoded = decoded.and_then(|path| find(self.habits.key(&Source::Path(path))));
-        let for_path = find(self.habits.key_as_sent(Rank::Raw, path)).into_iter().chain(decoded);
+        let decoded = decoded.and_then(|path| find(self.matching.key(&Source::Path(path))));
+        let for_path = find(self.matching.key_as_sent(Rank::Raw, path)).into_iter().chain(decoded);
         let for_path = for_path.map(|rule| self.reply(rule, &self.rules[rule].to, query));
         let path = if self.patterns.is_empty() { String::new() } else { upper_hex(path) };
         let patterns = self.patterns_before(&path).into_iter().filter_map(|rule| {
@@ -187,7 +187,7 @@ impl<'a> RuleSet<'a> {
                 return Route { replies, is_endless: true };
             }
             url.truncate(url.find('#').unwrap_or(url.len()));
-            let by_itself = || self.get(&self.habits.own_redirect(&url)?);
+            let by_itself = || self.get(&self.matching.own_redirect(&url)?);
             let Some(reply) = self.get(&url).or_else(by_itself) else { break };
             url.clone_from(&reply.to);
             replies.push(reply);

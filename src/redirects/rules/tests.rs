@@ -16,17 +16,17 @@ fn rule(row: &str) -> Rule {
     }
 }
 
-fn arranged(rows: &[&str], habits: Habits) -> Vec<Rule> {
+fn arranged(rows: &[&str], matching: Matching) -> Vec<Rule> {
     let mut rules = Vec::from_iter(rows.iter().map(|row| rule(row)));
-    arrange(&mut rules, habits, &Rules::default());
+    arrange(&mut rules, matching, &Rules::default());
     rules
 }
 
 #[test]
 fn the_narrowest_rule_answers() {
     let rows = ["/a/* /b/*", "/a/x/* /c/*", "/a/x/y /d?s=1#top", "/a/x/y?p=1 /e", "/%7Eu /~u"];
-    let rules = arranged(&rows, Habits::default());
-    let set = RuleSet::new(&rules, Habits::default());
+    let rules = arranged(&rows, Matching::default());
+    let set = RuleSet::new(&rules, Matching::default());
     for (method, target, to) in [
         ("GET", "/a/z?q=1", Some("/b/z?q=1")),
         ("GET", "/a/x/z", Some("/c/z")),
@@ -51,7 +51,7 @@ fn a_chain_is_one_hop_and_no_more_permanent_than_any() {
         (&["/a /b", "/b 410"], (410, "")),
         (&["/a /b 302", "/b 410"], (302, "/b")),
     ] {
-        let rules = arranged(rows, Habits::default());
+        let rules = arranged(rows, Matching::default());
         let first = rules.iter().find(|rule| rule.from == "/a").unwrap();
         assert_eq!((first.status, &*first.to), end, "{rows:?}");
     }
@@ -59,8 +59,8 @@ fn a_chain_is_one_hop_and_no_more_permanent_than_any() {
 
 #[test]
 fn every_kind_of_loop_is_held_back() {
-    let plain = Habits::default();
-    for (rows, habits, looping) in [
+    let plain = Matching::default();
+    for (rows, matching, looping) in [
         (&["/in /a", "/a /b", "/b /a"][..], plain, 2),
         (&["/a /a?page=2"], plain, 1),
         (&["/* /blog/*"], plain, 1),
@@ -70,11 +70,11 @@ fn every_kind_of_loop_is_held_back() {
         (&["/a/* /b/*", "/b/* /c/*", "/c/*.html /a/*.html"], plain, 3),
         (&["/old/* /*", "/*.html /*/"], plain, 0),
         (&["/a/ /a"], plain, 0),
-        (&["/a/ /a"], Habits { ignores_slash: true, ..plain }, 1),
-        (&["/%7Eu /~u"], Habits { decodes: true, ..plain }, 1),
-        (&["/team /team.html"], Habits { drops_html: true, ..plain }, 1),
+        (&["/a/ /a"], Matching { ignores_slash: true, ..plain }, 1),
+        (&["/%7Eu /~u"], Matching { decodes: true, ..plain }, 1),
+        (&["/team /team.html"], Matching { drops_html: true, ..plain }, 1),
     ] {
-        let held = arranged(rows, habits).iter().filter(|it| it.hold == Some(Hold::Loop)).count();
+        let held = arranged(rows, matching).iter().filter(|it| it.hold == Some(Hold::Loop)).count();
         assert_eq!(held, looping, "{rows:?}");
     }
 }
@@ -84,7 +84,7 @@ fn a_guess_gives_way_and_so_does_a_new_rule() {
     for other in [Rule { hold: Some(Hold::Unsure), ..rule("/b /a") }, rule("/b /a")] {
         let origin = if other.is_active() { Origin::File } else { Origin::Findings(Vec::new()) };
         let mut rules = vec![other, Rule { origin, ..rule("/a /b") }];
-        arrange(&mut rules, Habits::default(), &Rules::default());
+        arrange(&mut rules, Matching::default(), &Rules::default());
         let holds = Vec::from_iter(rules.iter().map(|rule| (&*rule.from, rule.hold)));
         assert_eq!(holds, [("/a", None), ("/b", Some(Hold::Loop))]);
     }
@@ -102,8 +102,8 @@ proptest! {
             format!("{from}{} {to}{}", ends[*end][0], ends[*end][1])
         };
         let rows = Vec::from_iter(rows.iter().map(row));
-        let rules = arranged(&Vec::from_iter(rows.iter().map(|it| &**it)), Habits::default());
-        let set = RuleSet::new(&rules, Habits::default());
+        let rules = arranged(&Vec::from_iter(rows.iter().map(|it| &**it)), Matching::default());
+        let set = RuleSet::new(&rules, Matching::default());
         let mut urls = vec![String::new()];
         for _ in 0..4 {
             urls = urls.iter().flat_map(|it| ["a", "b", "c", "a.html"].map(|last| format!("{it}/{last}"))).collect();

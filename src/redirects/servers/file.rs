@@ -164,7 +164,7 @@ impl<'a> File<'a> {
         let statements = self.in_turn();
         let owners = statements.iter().flat_map(|it| it.1.rules().iter().map(move |_| it));
         let (owners, rules) = (Vec::from_iter(owners), self.rules());
-        let set = RuleSet::new(&rules, self.syntax.habits);
+        let set = RuleSet::new(&rules, self.syntax.matching);
         let is_shadowed = |&(at, rule): &(usize, &Rule)| {
             let replies = if rule.is_exact() { set.replies(&rule.from) } else { Vec::new() };
             let first = replies.iter().min_by_key(|reply| reply.rule);

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::plan::Plan;
 use crate::error::{Result, fail};
-use crate::redirects::rules::{GONE, Habits, Hold, Rule, RuleSet, in_loops, leaves_site};
+use crate::redirects::rules::{GONE, Hold, Matching, Rule, RuleSet, in_loops, leaves_site};
 use crate::url::normalize::{Address, Rules};
 use crate::words::{count, some_of};
 
@@ -74,7 +74,7 @@ fn own_sites(sites: impl Iterator<Item = String>, hosts: &[String]) -> Result<BT
 fn refuse_conflicts(rules: &[Rule]) -> Result<()> {
     let mut firsts = HashMap::new();
     for rule in rules.iter().filter(|rule| rule.is_active()) {
-        let first = *firsts.entry(Habits::default().key(&rule.source)).or_insert(rule);
+        let first = *firsts.entry(Matching::default().key(&rule.source)).or_insert(rule);
         if first.to != rule.to {
             let ((first, ..), (line, ..)) = (first.row(), rule.row());
             return Err(fail(format!(
@@ -87,7 +87,7 @@ fn refuse_conflicts(rules: &[Rule]) -> Result<()> {
 }
 
 fn refuse_loops(rules: &[Rule]) -> Result<()> {
-    let looping = in_loops(&RuleSet::new(rules, Habits::default()));
+    let looping = in_loops(&RuleSet::new(rules, Matching::default()));
     match looping.into_iter().map(|at| &rules[at]).min_by_key(|rule| rule.row().0) {
         Some(rule @ Rule { from, to, .. }) => Err(fail(format!(
             "line {}: {from} -> {to} is part of a cycle, which would loop for ever",

@@ -3,7 +3,7 @@
 
 use super::write::{rules_of, write};
 use super::{Plan, Server as Syntax};
-use crate::redirects::rules::{Habits, Rule, RuleSet, Source};
+use crate::redirects::rules::{Matching, Rule, RuleSet, Source};
 use crate::redirects::table::parse_mapping;
 use crate::support::Folder;
 use crate::support::servers::{Kind, Response, Server};
@@ -213,7 +213,7 @@ impl Site {
     /// Returns each fault, and how many requests a rule has answered.
     fn check(&self) -> (Vec<String>, usize) {
         let rules = rules_of(&self.text(), self.names().0, &Rules::default());
-        let (model, server) = (RuleSet::new(&rules, Habits::default()), self.start());
+        let (model, server) = (RuleSet::new(&rules, Matching::default()), self.start());
         let (mut faults, mut answered) = (Vec::new(), 0);
         for (request, before) in &self.requests {
             let Request { method, host, target } = request;

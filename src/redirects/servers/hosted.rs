@@ -1,7 +1,7 @@
 //! Rules for the `_redirects` files of Netlify and Cloudflare Pages.
 
 use super::syntax::{Lines, Statement, Syntax};
-use crate::redirects::rules::{GONE, Habits, Part, Pattern, Rule, Source, is_handler};
+use crate::redirects::rules::{GONE, Matching, Part, Pattern, Rule, Source, is_handler};
 use crate::url::normalize::{Rules, escapes};
 use crate::words::count;
 
@@ -13,7 +13,7 @@ Test it on a deploy preview: check an old URL, with a query, with `curl -I`.",
     // Without `!`, a file at the old URL would win.
     print: |rule| Ok(pairs(rule)?.iter().map(|pair| format!("{pair} {}!", rule.status)).collect()),
     read: |lines, urls| read(lines[0], 301, urls),
-    habits: Habits { ignores_slash: true, ..Syntax::PLAIN.habits },
+    matching: Matching { ignores_slash: true, ..Syntax::PLAIN.matching },
     many: Some((10_000, "can fail a Netlify deploy; replace some with patterns")),
     ..Syntax::PLAIN
 };
@@ -25,7 +25,7 @@ Put this at the top of the file _redirects in the build output of the Cloudflare
 Test it on a preview deployment: check an old URL, with a query, with `curl -I`.",
     print: for_cloudflare,
     read: |lines, urls| read(lines[0], 302, urls),
-    habits: Habits { drops_html: true, ..Syntax::PLAIN.habits },
+    matching: Matching { drops_html: true, ..Syntax::PLAIN.matching },
     fit: fit_cloudflare,
     many: Some((MAX_STATIC_LINES, "exceed Cloudflare's limit; move the rest to Bulk Redirects")),
     warnings: cloudflare_warnings,

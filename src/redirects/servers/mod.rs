@@ -9,8 +9,8 @@ mod from_table;
 mod harmless;
 mod hosted;
 mod iis;
-mod kit;
 mod nginx;
+mod pieces;
 mod plan;
 mod syntax;
 pub mod tables;
@@ -19,7 +19,7 @@ mod tests;
 mod wordpress;
 mod write;
 
-pub use kit::Kit;
+pub use pieces::RulePieces;
 pub use plan::Plan;
 pub use write::{Output, beside, write};
 

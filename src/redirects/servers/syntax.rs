@@ -1,6 +1,6 @@
 //! What there is to know of a server.
 
-use crate::redirects::rules::{Habits, Rule};
+use crate::redirects::rules::{Matching, Rule};
 use crate::url::normalize::Rules;
 
 /// The lines of one rule, or why the server cannot express it.
@@ -21,7 +21,7 @@ pub struct Syntax {
     pub read: fn(&[&str], &Rules) -> Option<Statement>,
     /// What a line with a redirect has, whether or not it can be read.
     pub keywords: &'static [&'static str],
-    pub habits: Habits,
+    pub matching: Matching,
     /// Whether the server tries this statement after all others, wherever it stands.
     pub runs_last: fn(&str) -> bool,
     /// Cuts a file into parts, of which `part_of` picks one for a rule's first line.
@@ -44,7 +44,7 @@ impl Syntax {
         print: |_| Ok(Vec::new()),
         read: |_, _| None,
         keywords: &[],
-        habits: Habits { ignores_slash: false, decodes: false, drops_html: false },
+        matching: Matching { ignores_slash: false, decodes: false, drops_html: false },
         runs_last: |_| false,
         split: |file| Some(vec![file]),
         part_of: |_, _| 0,

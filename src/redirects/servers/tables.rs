@@ -23,7 +23,7 @@ pub const COLUMNS: [&str; 3] = ["old", "new", "reason"];
 const STATUS: &str = "status";
 
 /// A table that starts with `COLUMNS`.
-pub struct Table {
+pub struct RuleTable {
     pub header: Vec<&'static str>,
     pub rows: Vec<Vec<String>>,
 }
@@ -67,8 +67,8 @@ pub fn kept_in(columns: &Columns, urls: &Rules) -> Result<Vec<Rule>> {
     Ok(rules.into_iter().map(|rule| Rule { origin: Origin::File, ..rule }).collect())
 }
 
-impl Table {
-    pub fn of<'a>(rules: impl Iterator<Item = &'a Rule> + Clone) -> Table {
+impl RuleTable {
+    pub fn of<'a>(rules: impl Iterator<Item = &'a Rule> + Clone) -> RuleTable {
         let is_usual = |rule: &Rule| [PERMANENT, GONE].contains(&rule.status);
         let has_status = !rules.clone().all(is_usual);
         let row = |rule: &Rule| {
@@ -76,7 +76,7 @@ impl Table {
             [cells(rule), Vec::from_iter(has_status.then_some(status))].concat()
         };
         let header = COLUMNS.into_iter().chain(has_status.then_some(STATUS)).collect();
-        Table { header, rows: rules.map(row).collect() }
+        RuleTable { header, rows: rules.map(row).collect() }
     }
 
     /// The rows of `old` stay as they are, and new ones take its columns.

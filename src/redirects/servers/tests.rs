@@ -1,7 +1,7 @@
 use super::write::rules_of;
 use super::{Output, Plan, SERVERS, Server};
 use crate::error::Result;
-use crate::redirects::rules::{Habits, Hold, Rule, RuleSet, Source};
+use crate::redirects::rules::{Hold, Matching, Rule, RuleSet, Source};
 use crate::redirects::table::parse_mapping;
 use crate::url::normalize::Rules;
 
@@ -34,7 +34,7 @@ fn read(text: &str, server: Server) -> Vec<Rule> {
 /// Where the first line of the file that matches would send a URL.
 fn first_answer(text: &str, server: Server, url: &str) -> Option<String> {
     let rules = read(text, server);
-    let replies = RuleSet::new(&rules, Habits::default()).replies(url);
+    let replies = RuleSet::new(&rules, Matching::default()).replies(url);
     let is_by_order = server != Server::Csv;
     replies.into_iter().min_by_key(|it| if is_by_order { it.rule } else { 0 }).map(|it| it.to)
 }
@@ -170,8 +170,10 @@ fn each_server_reads_back_what_it_wrote() {
     for server in servers() {
         let text = super::write(&plan, server, None, &urls).unwrap().text;
         let own = read(&text, server);
-        let (before, after) =
-            (RuleSet::new(&plan.rules, Habits::default()), RuleSet::new(&own, Habits::default()));
+        let (before, after) = (
+            RuleSet::new(&plan.rules, Matching::default()),
+            RuleSet::new(&own, Matching::default()),
+        );
         for rule in plan.rules.iter().filter(|rule| (server.syntax().print)(rule).is_ok()) {
             let url = rule.from.replace('*', "n/o").replace("YYYY/MM/:slug", "2020/05/p");
             let (host, url) = if rule.is_host() { (&*url, "/") } else { ("", &*url) };

@@ -5,18 +5,17 @@
 
 use super::syntax::{Lines, Statement, Syntax};
 use super::tables::line;
-use crate::redirects::rules::{GONE, Habits, Rule, Source, regex};
+use crate::redirects::rules::{GONE, Matching, Rule, Source, regex};
 use crate::redirects::table::parse_mapping;
 use crate::url::normalize::Rules;
 use crate::url::normalize::parts::split_query;
-use crate::words::count;
 
 pub const SYNTAX: Syntax = Syntax {
     preamble: "source,target,regex,code\n",
     comment: None,
     print,
     read,
-    habits: Habits { decodes: true, ..Syntax::PLAIN.habits },
+    matching: Matching { decodes: true, ..Syntax::PLAIN.matching },
     ..Syntax::PLAIN
 };
 

@@ -4,9 +4,9 @@ use hashbrown::HashSet;
 
 use super::file::{Block, File, MARK, append, for_another_server};
 use super::syntax::Syntax;
-use super::tables::{self, Table};
+use super::tables::{self, RuleTable};
 use super::{Plan, SERVERS, Server, nginx};
-use crate::error::{Error, Result, fail};
+use crate::error::{Result, fail};
 use crate::redirects::rules::{Hold, Rule, RuleSet, arrange, in_loops};
 use crate::url::normalize::Rules;
 use crate::words::{count, some_of};
@@ -69,7 +69,7 @@ fn write_table(plan: &Plan, old: Option<&str>, urls: &Rules) -> Result<Output> {
     let (rules, warnings) = fitted(plan, &tables::SYNTAX, kept.unwrap_or_default(), "", urls);
     let new = || rules.iter().filter(|rule| !rule.is_kept());
     let open = new().filter(|rule| rule.hold == Some(Hold::NoTarget));
-    let table = Table::of(new().filter(|rule| rule.is_offered()).chain(open));
+    let table = RuleTable::of(new().filter(|rule| rule.is_offered()).chain(open));
     let warnings = [notes_but_open(plan, &rules), warnings].concat();
     Ok(Output { text: table.write(old.zip(columns.as_ref())), warnings })
 }
@@ -89,7 +89,7 @@ fn fitted(
     };
     let mut rules = plan.rules.clone();
     refuse(&mut rules);
-    for mut repeat in arrange(&mut rules, syntax.habits, urls) {
+    for mut repeat in arrange(&mut rules, syntax.matching, urls) {
         repeat.skip("this server takes its URL for that of another rule");
         rules.push(repeat);
     }
@@ -97,7 +97,7 @@ fn fitted(
     // A shortened chain has another target, and a pattern over a limit leaves its pages uncovered.
     for _ in 0..2 {
         refuse(&mut rules);
-        arrange(&mut rules, syntax.habits, urls);
+        arrange(&mut rules, syntax.matching, urls);
         (syntax.fit)(&mut rules, file);
     }
     // A pattern that is left out does no harm where its pages have their own rules.
@@ -138,8 +138,8 @@ pub fn beside(
     urls: &Rules,
 ) -> (Vec<Rule>, Vec<String>) {
     let mut rules = [kept, new].concat();
-    let differing = arrange(&mut rules, syntax.habits, urls).len();
-    let set = RuleSet::new(&rules, syntax.habits);
+    let differing = arrange(&mut rules, syntax.matching, urls).len();
+    let set = RuleSet::new(&rules, syntax.matching);
     let looping = Vec::from_iter(in_loops(&set).into_iter().map(|at| &rules[at].from));
     let staying = rules.iter().filter(|it| it.is_kept() && it.hold == Some(Hold::Unchanged));
     let overruled = Vec::from_iter(staying.map(|it| &it.from).filter(|url| set.get(url).is_some()));

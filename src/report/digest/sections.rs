@@ -1,7 +1,7 @@
 //! The sections in order, and those of the notices.
 
 use super::dead::{broken, missing, spikes};
-use super::shared::{MAX_FORMS, MAX_MEMBERS, linked_from, sentence};
+use super::shared::{MAX_MEMBERS, linked_from, sentence};
 use super::variants::{twins, variants};
 use super::{Entry, FindingList, FindingRow, Source};
 use crate::judge::advice::{Fix, disallow};

@@ -1,6 +1,6 @@
 //! What the sections of the report share.
 
-use super::{Entry, FindingList, FindingRow, Source};
+use super::{Entry, FindingList, Source};
 
 /// Forms shown for one page, and pages for one spike, unless everything is.
 pub const MAX_FORMS: usize = 5;

@@ -21,7 +21,7 @@ use super::document::{Entry, FindingList, FindingRow};
 use super::{Contents, Style};
 use crate::judge::symptoms::Findings;
 use crate::model::{HOUR, Seconds, Time};
-use crate::redirects::servers::{Kit, SERVERS};
+use crate::redirects::servers::{RulePieces, SERVERS};
 use crate::words;
 use document::Parts;
 use index::Index;
@@ -39,7 +39,7 @@ const MAX_WARNINGS: usize = 20;
 
 #[derive(Template)]
 #[template(path = "page.html", whitespace = "minimize")]
-struct Page<'a> {
+struct ReportPage<'a> {
     digest: &'a Digest,
     period: String,
     warnings: Vec<String>,
@@ -63,11 +63,11 @@ struct Page<'a> {
 struct Data<'a> {
     index: Index,
     live: live::Live,
-    kits: Vec<(&'a Kit, &'a [String])>,
+    kits: Vec<(&'a RulePieces, &'a [String])>,
 }
 
 /// For the template.
-impl Page<'_> {
+impl ReportPage<'_> {
     fn headline(&self) -> &str {
         self.standing.as_ref().and_then(|it| it.lead.as_ref()).unwrap_or(&self.digest.conclusion)
     }
@@ -115,7 +115,7 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
     let data = Data {
         index: Index::of(report),
         live: report.crawl.as_ref().map(live::Live::of).unwrap_or_default(),
-        kits: reviews.iter().map(|it| (&it.kit, &it.dead[..])).collect(),
+        kits: reviews.iter().map(|it| (&it.pieces, &it.dead[..])).collect(),
     };
     let crawl = report
         .crawl
@@ -123,7 +123,7 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
         .filter(|it| it.hits() > 0)
         .map(super::crawl::for_report)
         .unwrap_or_default();
-    let page = Page {
+    let page = ReportPage {
         digest: &digest,
         period: format!(
             "{} to {}, UTC",

@@ -8,13 +8,13 @@ function remark(rule, className, text) {
   if (text) rule.row.append(element("p", { className, textContent: text }));
 }
 
-function setUpReview(section, kit, deadPages) {
+function setUpReview(section, pieces, deadPages) {
   const part = (selector) => section.querySelector(selector);
   const [server, onlyOpen, file] = ["select", ".only-open", "details pre"].map(part);
   const site = section.dataset.name;
   const review = keptReview(site);
   const dead = new Set(deadPages.map((url) => decoded(url).replace(/\/$/, "")));
-  const rules = kit.printed;
+  const rules = pieces.printed;
   for (const row of all(".rule", section)) {
     const [tick, input] = row.querySelectorAll("input, textarea");
     const rule = Object.assign(rules[row.dataset.at], { row, tick, input });
@@ -70,14 +70,14 @@ function setUpReview(section, kit, deadPages) {
 
   let lastFillings;
   function showFile() {
-    const frame = kit.frames[server.selectedIndex];
+    const frame = pieces.frames[server.selectedIndex];
     const ticked = rules.filter((rule) => rule.tick.checked);
     const fillings = new Map(ticked.map((rule) => [rule, fillingOf(rule, rules, frame.is_table)]));
     const isRedirected = earlier.redirector();
     for (const rule of ticked.filter((rule) => isRedirected(typed(rule)))) fillings.get(rule).fault ||= "A rule from an earlier report redirects that URL. Untick one of the two.";
     const faulty = ticked.filter((rule) => fillings.get(rule).fault);
     const sound = ticked.filter((rule) => !fillings.get(rule).fault);
-    const texts = new Map(sound.map((rule) => [rule, textsOf(rule, fillings.get(rule), kit, server.selectedIndex)]));
+    const texts = new Map(sound.map((rule) => [rule, textsOf(rule, fillings.get(rule), pieces, server.selectedIndex)]));
     const isWritten = (rule) => Array.isArray(texts.get(rule));
     const isNeedless = (rule) => rule.covered && isWritten(rules[rule.under]) && typed(rule) === following(rule);
     const written = ticked.filter((rule) => isWritten(rule) && !isNeedless(rule));
@@ -145,7 +145,7 @@ function setUpReview(section, kit, deadPages) {
   function noteAccepted() {
     for (const rule of rules) {
       const filling = choiceOf(rule)?.on && lastFillings.get(rule);
-      const texts = filling && kit.frames.map((_, at) => textsOf(rule, filling, kit, at));
+      const texts = filling && pieces.frames.map((_, at) => textsOf(rule, filling, pieces, at));
       if (texts) review.accepted.set(rule.from, { to: typed(rule), regex: rule.pattern?.[0], texts });
       else review.accepted.delete(rule.from);
     }
@@ -208,7 +208,7 @@ function setUpReview(section, kit, deadPages) {
   });
   addEventListener("storage", () => (review.refresh(), show()));
   part(".copy").addEventListener("click", () => (accept(), copy(part(".copy"), file)));
-  part(".download").addEventListener("click", () => (accept(), download(fileName(kit.frames[server.selectedIndex].file), file.textContent)));
+  part(".download").addEventListener("click", () => (accept(), download(fileName(pieces.frames[server.selectedIndex].file), file.textContent)));
   part(".save").addEventListener("click", () => (decide(() => {}), download(fileName("review.json"), review.asFile())));
   part(".load").addEventListener("click", () => part("[type=file]").click());
   part("[type=file]").addEventListener("change", async ({ target }) => {
@@ -225,7 +225,7 @@ function setUpReview(section, kit, deadPages) {
   showChoices();
   narrowToOpen();
   show();
-  keepPlace(section, rules, kit.marks[0], review, change);
+  keepPlace(section, rules, pieces.marks[0], review, change);
 }
 
 // The place is the first rule in view. Another night's report, and a link into this one, start afresh.

@@ -7,7 +7,7 @@ use super::text::{self, Html, prose};
 use crate::judge::advice::{Fix, What};
 use crate::judge::proof::history::State;
 use crate::redirects::rules::{Hold, Rule};
-use crate::redirects::servers::{Kit, Plan};
+use crate::redirects::servers::{Plan, RulePieces};
 use crate::report::Contents;
 use crate::url::mask::secrets;
 use crate::url::normalize::Rules;
@@ -27,7 +27,7 @@ pub struct Review {
     pub site: Option<String>,
     /// What its choices are kept under, and its downloads named for. Empty if the logs do not say.
     pub name: String,
-    pub kit: Kit,
+    pub pieces: RulePieces,
     /// Pages that are known to be dead, and so are no targets.
     pub dead: Vec<String>,
     /// By task, and then those of no task.
@@ -41,14 +41,14 @@ pub struct Review {
 pub struct Group {
     /// The task's index.
     pub task: Option<usize>,
-    /// The places of its rules in the kit.
+    /// The places of its rules in the pieces.
     pub rules: Vec<usize>,
 }
 
 /// For the template.
 impl Review {
     pub fn rule(&self, at: &usize) -> &Rule {
-        &self.kit.rules[*at]
+        &self.pieces.rules[*at]
     }
 
     /// Whether something speaks against it, beyond being a guess.
@@ -79,8 +79,8 @@ pub fn reviews(report: &Contents, fixes: &[Fix], rules: &Rules) -> Vec<Review> {
         let loops = plan.rules.extract_if(.., |rule| rule.hold == Some(Hold::Loop));
         plan.notes.extend(loops.map(|rule| Plan::note(&rule)));
         let omitted = fit(&mut plan, &mut room, task_of);
-        let kit = Kit::of(&plan, rules);
-        let mut rows = Vec::from_iter(kit.rules.iter().enumerate());
+        let pieces = RulePieces::of(&plan, rules);
+        let mut rows = Vec::from_iter(pieces.rules.iter().enumerate());
         rows.sort_by_key(|(_, rule)| (task_of(&rule.from).unwrap_or(usize::MAX), rule.is_exact()));
         let groups = rows.chunk_by(|a, b| task_of(&a.1.from) == task_of(&b.1.from)).map(|rows| {
             Group { task: task_of(&rows[0].1.from), rules: rows.iter().map(|it| it.0).collect() }
@@ -92,7 +92,7 @@ pub fn reviews(report: &Contents, fixes: &[Fix], rules: &Rules) -> Vec<Review> {
             name: report.findings.size_of(&site).name.clone(),
             dead: dead_pages(report, &site),
             site,
-            kit,
+            pieces,
             omitted,
         }
     };

@@ -29,11 +29,11 @@ pub struct Figure {
 pub struct Group {
     pub title: String,
     pub class: &'static str,
-    pub rows: Vec<Row>,
+    pub rows: Vec<StoryLine>,
     pub omitted: usize,
 }
 
-pub struct Row {
+pub struct StoryLine {
     pub id: String,
     /// Its line in the map, if it has one.
     pub line: String,
@@ -117,10 +117,10 @@ fn class(standing: verify::Standing) -> &'static str {
     }
 }
 
-fn of_row(row: &Checked) -> Row {
+fn of_row(row: &Checked) -> StoryLine {
     let checked = row.checked.map(|time| format!("checked on {} UTC", time.short()));
     let details = [row.detail.clone()].into_iter().chain(checked).filter(|it| !it.is_empty());
-    Row {
+    StoryLine {
         id: format!("line-{}", row.line),
         line: row.line.to_string(),
         old: url(&row.old),
@@ -132,8 +132,8 @@ fn of_row(row: &Checked) -> Row {
     }
 }
 
-fn without_rule(verification: &Verification) -> Vec<Row> {
-    let row = |old: &str, detail: &str, hits| Row {
+fn without_rule(verification: &Verification) -> Vec<StoryLine> {
+    let row = |old: &str, detail: &str, hits| StoryLine {
         id: format!("old-{}", crate::judge::symptoms::id("old", "", old)),
         line: String::new(),
         old: url(old),
@@ -143,11 +143,11 @@ fn without_rule(verification: &Verification) -> Vec<Row> {
         hits,
         landings: None,
     };
-    let undecided = verification.undecided.iter().map(|it| Row {
+    let undecided = verification.undecided.iter().map(|it| StoryLine {
         line: it.line.to_string(),
         ..row(&it.old, "its row is commented out", it.hits)
     });
-    let forgotten = verification.unlisted().into_iter().map(|it| Row {
+    let forgotten = verification.unlisted().into_iter().map(|it| StoryLine {
         landings: Some(it.page.demand.landings),
         ..row(&it.page.path, "it worked before, and the map does not have it", it.page.hits_404)
     });
@@ -158,9 +158,10 @@ fn without_rule(verification: &Verification) -> Vec<Row> {
 
 fn of_map(verification: &Verification) -> Standing {
     let mut room = Room::megabytes(1);
-    let mut group = |title: &str, class, all: Vec<Row>| {
-        let size =
-            |row: &Row| row.old.len() + row.new.as_ref().map_or(0, Html::len) + row.detail.len();
+    let mut group = |title: &str, class, all: Vec<StoryLine>| {
+        let size = |row: &StoryLine| {
+            row.old.len() + row.new.as_ref().map_or(0, Html::len) + row.detail.len()
+        };
         let (amount, rows) = (all.len(), room.take(all.into_iter(), 0, size));
         let title = format!("{} {title}", number(amount as u64));
         (amount > 0).then(|| Group { title, class, omitted: amount - rows.len(), rows })

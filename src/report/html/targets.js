@@ -1,10 +1,10 @@
-// Checks a target that was typed, and fills it into the lines that the kit has for it. Nothing here
+// Checks a target that was typed, and fills it into the lines that the pieces have for it. Nothing here
 // knows a server's syntax.
 
 const BY_TABLE = "Choose the table in place of a server, and give that to `slugwatch redirects --from`.";
 const [AS_IT_IS, WITH_PATH, WITH_QUERY, GONE] = [0, 1, 2, 3];
 
-// Leaves raw only what no server's config or spreadsheet minds. The kit says how to write % and &.
+// Leaves raw only what no server's config or spreadsheet minds. The pieces say how to write % and &.
 function encoded(text) {
   const escape = (c) => [...new TextEncoder().encode(c)].map((byte) => "%" + byte.toString(16).toUpperCase().padStart(2, "0")).join("");
   return text.replace(/%(?![0-9a-f]{2})|[^\w%&\-.~/+@=!()']/giu, escape);
@@ -61,10 +61,10 @@ function doubtOf(rule, dead) {
 }
 
 // The text for each part of a server's file, or the server's reason to refuse.
-function textsOf(rule, { piece, path = "", query = "" }, kit, server) {
-  const [pieces, { escapes }] = [rule.pieces[server], kit.frames[server]];
+function textsOf(rule, { piece, path = "", query = "" }, pieces, server) {
+  const [pieces, { escapes }] = [rule.pieces[server], pieces.frames[server]];
   const texts = pieces[piece] ?? pieces[WITH_PATH];
   if (typeof texts === "string") return texts;
   const escaped = (text) => text.replace(/[%&]/g, (c) => escapes["%&".indexOf(c)]);
-  return texts.map((text) => text.split(kit.marks[0]).join(escaped(path)).split(kit.marks[1]).join(escaped(query)));
+  return texts.map((text) => text.split(pieces.marks[0]).join(escaped(path)).split(pieces.marks[1]).join(escaped(query)));
 }

@@ -34,13 +34,13 @@ pub struct Task {
     pub robots: String,
     /// What the rows are, and what their hits are.
     pub columns: [String; 2],
-    pub rows: Vec<Row>,
+    pub rows: Vec<TaskLine>,
     pub omitted: usize,
     /// How many redirect rules are offered for it.
     pub rules: usize,
 }
 
-pub struct Row {
+pub struct TaskLine {
     pub id: String,
     pub url: Html,
     pub target: Option<Html>,
@@ -78,8 +78,9 @@ pub fn tasks(fixes: &[Fix], findings: &Findings) -> Vec<Task> {
     let dead: HashMap<&str, &DeadPage> = findings.dead_pages().map(|it| (&*it.id, it)).collect();
     let mut room = Room::megabytes(2);
     let task = |(place, fix): (usize, &Fix)| {
-        let size =
-            |row: &Row| row.url.len() + row.target.as_ref().map_or(0, Html::len) + row.detail.len();
+        let size = |row: &TaskLine| {
+            row.url.len() + row.target.as_ref().map_or(0, Html::len) + row.detail.len()
+        };
         let rows = room.take(items(fix).iter().map(|item| row(fix, item)), MIN_ROWS, size);
         let pages = fix.items.iter().filter_map(|item| dead.get(&*item.id).copied());
         let is_404 =
@@ -111,7 +112,7 @@ pub fn tasks(fixes: &[Fix], findings: &Findings) -> Vec<Task> {
     (1..).zip(fixes).map(task).collect()
 }
 
-fn row(fix: &Fix, item: &Finding) -> Row {
+fn row(fix: &Fix, item: &Finding) -> TaskLine {
     let url = if fix.what.is_about_bytes() { text::url_as_sent } else { text::url };
     let demand = &item.cost.demand;
     let (own, others) = (&item.cost.linked_from, &item.cost.other_sites);
@@ -133,7 +134,7 @@ fn row(fix: &Fix, item: &Finding) -> Row {
             format!("visitors come from {}", others.some(MAX_LINKS))
         },
     ];
-    Row {
+    TaskLine {
         id: row_id(fix, item),
         url: url(&item.url),
         target: item.target.as_deref().map(url),

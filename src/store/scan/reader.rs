@@ -213,7 +213,7 @@ impl Reader {
         }
         outcome.position = self.chunker.trail.take().map(|mut trail| {
             if left.is_none() {
-                trail.settle();
+                trail.end_line();
             }
             Position { directives: context.directives(), ..trail.position() }
         });

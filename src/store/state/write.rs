@@ -96,7 +96,7 @@ fn each_block(
         for pieces in &blocks {
             let mut rows = Vec::new();
             for piece in *pieces {
-                rows.extend_from_slice(&tally.shelf.read(piece)?);
+                rows.extend_from_slice(&tally.spill.read(piece)?);
             }
             let block = pack(db, day as Seconds * DAY, rows, &mut links, tally)?;
             store(&Block { of_how_many: blocks.len() as u32, ..block })?;
@@ -133,10 +133,10 @@ fn by_day(
         }
         tally.try_rows(partition, &Stream::ALL, |row| {
             let Some(day) = day_of(row) else { return Ok(()) };
-            days.push(day as usize, &Row { form: ids[row.form.ordinal()], ..*row }, &tally.shelf)
+            days.push(day as usize, &Row { form: ids[row.form.ordinal()], ..*row }, &tally.spill)
         })?;
     }
-    Ok(days.finish(&tally.shelf)?)
+    Ok(days.finish(&tally.spill)?)
 }
 
 fn next_id(db: &Connection, table: &str) -> rusqlite::Result<i64> {

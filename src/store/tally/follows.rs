@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::client::Client;
 use super::hosts::OriginId;
 use super::row::{FormId, Marks, Row, Stream};
-use super::shelf::{Lists, Piece};
+use super::spill::{Lists, Piece};
 use super::texts::{TextId, link_text};
 use super::writer::Writer;
 use super::{PARTITIONS, Tally, each_partition};
@@ -37,9 +37,9 @@ fn is_open(row: &Row) -> bool {
 
 /// Says which requests may come soon after a redirect to the same client. It is never wrong about
 /// those that do.
-struct Soon(Vec<AtomicU64>);
+struct AfterRedirect(Vec<AtomicU64>);
 
-impl Soon {
+impl AfterRedirect {
     #[inline(always)]
     fn bit(&self, client: Client, time: u32) -> (&AtomicU64, u64) {
         let hash =
@@ -68,18 +68,18 @@ impl Tally {
         let follow = |pieces: Vec<Piece<Row>>| {
             let mut rows = Vec::new();
             for piece in &pieces {
-                rows.extend_from_slice(&self.shelf.read(piece)?);
+                rows.extend_from_slice(&self.spill.read(piece)?);
             }
             let followed = self.followed(rows)?;
             let forms = followed.iter().flat_map(|row| [row.form, FormId(row.reply)]);
-            Ok((HashSet::<FormId>::from_iter(forms), self.shelf.put(&followed)?))
+            Ok((HashSet::<FormId>::from_iter(forms), self.spill.put(&followed)?))
         };
         let (forms, followed): (Vec<_>, Vec<_>) =
             steps.into_par_iter().map(follow).collect::<Result<_>>()?;
         let mut writer = Writer::new(self);
         let targets = self.targets(&forms.into_iter().flatten().collect(), &mut writer)?;
         for piece in &followed {
-            for row in self.shelf.read(piece)?.iter() {
+            for row in self.spill.read(piece)?.iter() {
                 let [(from, _), (to, texts)] = [row.form, FormId(row.reply)].map(|it| targets[&it]);
                 let referrer = texts[usize::from(from != to)];
                 writer.push(from, Row { referrer, reply: 0, marks: Marks::NEXT, ..*row }, 0)?;
@@ -96,11 +96,13 @@ impl Tally {
         let redirects =
             answers.filter(|((_, status, _), _)| (300..400).contains(status) && *status != 304);
         let words = redirects.map(|(_, hits)| *hits as usize).sum::<usize>() * BITS_A_REDIRECT / 64;
-        let soon = Soon((0..words.next_power_of_two().min(MAX_WORDS)).map(|_| 0.into()).collect());
+        let after_redirect = AfterRedirect(
+            (0..words.next_power_of_two().min(MAX_WORDS)).map(|_| 0.into()).collect(),
+        );
         let kinds = each_partition(|kinds: &mut [bool; 2], partition| {
             self.rows(partition, &[Stream::Others], |row| {
                 if is_step(row) && is_open(row) {
-                    soon.add(row);
+                    after_redirect.add(row);
                     kinds[usize::from(row.form.is_file())] = true;
                 }
             })
@@ -114,14 +116,18 @@ impl Tally {
         streams.extend([Stream::Failures, Stream::Others]);
         let shares = each_partition(|lists: &mut Option<Lists<Row>>, partition| {
             let lists = lists.get_or_insert_with(|| Lists::new(PARTITIONS, self.piece_size()));
-            self.try_rows(partition, &streams, |row| match soon.has(row) && is_step(row) {
-                true => lists.push((row.client.0 >> 24) as usize % PARTITIONS, row, &self.shelf),
-                false => Ok(()),
+            self.try_rows(partition, &streams, |row| {
+                match after_redirect.has(row) && is_step(row) {
+                    true => {
+                        lists.push((row.client.0 >> 24) as usize % PARTITIONS, row, &self.spill)
+                    }
+                    false => Ok(()),
+                }
             })
         })?;
         let mut all = Vec::from_iter((0..PARTITIONS).map(|_| Vec::new()));
         for lists in shares.into_iter().flatten() {
-            all.iter_mut().zip(lists.finish(&self.shelf)?).for_each(|(own, more)| own.extend(more));
+            all.iter_mut().zip(lists.finish(&self.spill)?).for_each(|(own, more)| own.extend(more));
         }
         Ok(Some(all))
     }

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::hosts::OriginId;
 use super::row::FormId;
-use super::shelf::Span;
+use super::spill::Span;
 use super::{PARTITIONS, Tally};
 use crate::error::Result;
 use crate::simd;
@@ -102,7 +102,7 @@ impl Tally {
         let mut room = Vec::new();
         for records in &self.partitions[partition].forms {
             let all = 0..records.heads.length();
-            self.shelf.read_part(&records.heads, all, &mut room)?.iter().for_each(&mut visit);
+            self.spill.read_part(&records.heads, all, &mut room)?.iter().for_each(&mut visit);
         }
         Ok(())
     }
@@ -110,12 +110,12 @@ impl Tally {
     pub fn names(&self, partition: usize, is_wanted: impl Fn(&Head) -> bool) -> Result<Names<'_>> {
         let (mut names, mut room, mut key_room) = (Vec::new(), Vec::new(), KeyRoom::default());
         for records in &self.partitions[partition].forms {
-            let all = self.shelf.read_part(&records.heads, 0..records.heads.length(), &mut room)?;
+            let all = self.spill.read_part(&records.heads, 0..records.heads.length(), &mut room)?;
             let mut heads = Vec::from_iter(all.iter().filter(|head| is_wanted(head)).copied());
             if heads.is_empty() {
                 continue;
             }
-            let mut text = records.text(&self.shelf)?;
+            let mut text = records.text(&self.spill)?;
             for head in heads.iter_mut().filter(|head| head.key == Span::default()) {
                 let key = self.rules.key_in(head.url.of(&text), &mut key_room).to_owned();
                 head.key = Span::of_added(text.to_mut(), &key);

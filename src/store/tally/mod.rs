@@ -18,7 +18,7 @@ mod periods;
 mod read;
 mod referrers;
 mod row;
-mod shelf;
+mod spill;
 mod sum;
 #[cfg(test)]
 mod tests;
@@ -44,7 +44,7 @@ pub use periods::Summing;
 pub use read::{Ask, Links, MAX_FORMS};
 pub use referrers::{ASSISTANTS, assistant, is_search_engine, without_www};
 pub use row::{Answers, FormId, Marks, Row, Stream};
-pub use shelf::{Lists, Piece, Records, RecordsWriter, Shelf, Span};
+pub use spill::{Lists, Piece, Records, RecordsWriter, Span, Spill};
 pub use texts::{TextId, link_text};
 pub use totals::{Hour, Totals};
 pub use visits::Visits;
@@ -96,7 +96,7 @@ pub struct Tally {
     worker_memory: Memory,
     /// Seeded, because strangers choose the paths.
     hasher: DefaultHashBuilder,
-    pub shelf: Shelf,
+    pub spill: Spill,
     texts: Texts,
     partitions: Vec<Partition>,
     /// How many forms each partition has.
@@ -115,7 +115,7 @@ impl Tally {
             memory,
             worker_memory: Memory(memory.0 / workers),
             hasher: DefaultHashBuilder::default(),
-            shelf: Shelf::new(memory.room(Use::RowBytes)),
+            spill: Spill::new(memory.room(Use::RowBytes)),
             texts: Texts::new(memory.room(Use::TextBytes)),
             partitions: (0..PARTITIONS).map(|_| Partition::default()).collect(),
             form_counts: (0..PARTITIONS).map(|_| AtomicU32::new(0)).collect(),

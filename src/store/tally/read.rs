@@ -9,7 +9,7 @@ use super::Tally;
 use super::forms::{Head, Name, Names, PageId, Subject};
 use super::page::{Form, Link, LinkKind, Page, Requests, cells, join_links};
 use super::row::{Answers, FormId, Marks, Row, Stream};
-use super::shelf::Piece;
+use super::spill::Piece;
 use super::sum::{Class, SUMMED, Sums};
 use super::texts::TextId;
 use crate::error::Result;
@@ -97,7 +97,7 @@ impl Tally {
         let mut room = Vec::new();
         for &stream in streams {
             for piece in &self.partitions[partition].rows[stream as usize] {
-                let rows = self.shelf.read_part(piece, 0..piece.length(), &mut room)?;
+                let rows = self.spill.read_part(piece, 0..piece.length(), &mut room)?;
                 rows.iter().try_for_each(&mut visit)?;
             }
         }

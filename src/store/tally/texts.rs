@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::shelf::{Piece, Shelf, as_text};
+use super::spill::{Piece, Spill, as_text};
 use crate::error::{Result, fail};
 use crate::simd;
 use crate::url::mask::without_secrets;
@@ -28,7 +28,7 @@ impl TextId {
 }
 
 pub struct Texts {
-    shelf: Shelf,
+    spill: Spill,
     blocks: Vec<Option<Piece<u8>>>,
     /// Block 0 is that of `TextId::NONE`.
     next_block: AtomicU32,
@@ -36,7 +36,7 @@ pub struct Texts {
 
 impl Texts {
     pub fn new(memory: usize) -> Texts {
-        Texts { shelf: Shelf::new(memory), blocks: Vec::new(), next_block: 1.into() }
+        Texts { spill: Spill::new(memory), blocks: Vec::new(), next_block: 1.into() }
     }
 
     pub fn add(&mut self, blocks: Vec<(usize, Piece<u8>)>) {
@@ -55,7 +55,7 @@ impl Texts {
             Some(piece) => {
                 let (end, mut room) = (start + LENGTH_BYTES + MAX_LENGTH, Vec::new());
                 let bytes =
-                    self.shelf.read_part(piece, start..end.min(piece.length()), &mut room)?;
+                    self.spill.read_part(piece, start..end.min(piece.length()), &mut room)?;
                 bytes[text(bytes)].to_vec().into()
             }
         }))
@@ -97,7 +97,7 @@ impl TextsWriter {
     }
 
     fn flush(&mut self, texts: &Texts) -> Result<()> {
-        self.done.push((self.number, texts.shelf.put(&self.block)?));
+        self.done.push((self.number, texts.spill.put(&self.block)?));
         self.block.clear();
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::sync::{MutexGuard, PoisonError};
 use super::forms::{Head, PageId, Subject};
 use super::hosts::{HostId, Hosts, Origin, OriginId};
 use super::row::{Answers, FormId, Marks, Row, Stream};
-use super::shelf::{Lists, Piece, Records, RecordsWriter, Span};
+use super::spill::{Lists, Piece, Records, RecordsWriter, Span};
 use super::texts::{TextId, TextsWriter};
 use super::totals::Totals;
 use super::visits::Staged;
@@ -125,7 +125,7 @@ impl<'a> Writer<'a> {
         let span = records.text(&url);
         let key = if is_down { Span::default() } else { records.text_like(key, (&url, span)) };
         let head = Head { page, id, origin, url: span, key, subject: subject as u64 };
-        records.push(head, self.piece_size, &tally.shelf).map(|()| Some(id))
+        records.push(head, self.piece_size, &tally.spill).map(|()| Some(id))
     }
 
     /// The same with no limit.
@@ -180,7 +180,7 @@ impl<'a> Writer<'a> {
         for (at, Staged { row, .. }) in self.staged.iter().enumerate() {
             lists.get(at + LOOK_AHEAD).inspect(|&&list| self.rows.approach(list));
             self.answers[row.form.partition()].get(row.form.ordinal()).inspect(|it| prefetch(*it));
-            self.rows.push(lists[at], row, &self.tally.shelf)?;
+            self.rows.push(lists[at], row, &self.tally.spill)?;
         }
         for Staged { row, .. } in self.staged.drain(..).filter(|it| it.row.marks.has(Marks::HIT)) {
             let landed = Answers(Answers::LANDED.0 * u16::from(row.is_landing()));
@@ -194,12 +194,12 @@ impl<'a> Writer<'a> {
         self.store()?;
         let Writer { tally, forms, rows, answers, texts, totals, .. } = self;
         let finish = |lists: [RecordsWriter<Head>; 2]| {
-            let [most, down] = lists.map(|list| list.finish(&tally.shelf));
+            let [most, down] = lists.map(|list| list.finish(&tally.spill));
             Ok(most?.into_iter().chain(down?).collect())
         };
         Ok(Share {
             forms: forms.into_iter().map(finish).collect::<Result<_>>()?,
-            rows: rows.finish(&tally.shelf)?,
+            rows: rows.finish(&tally.spill)?,
             answers,
             texts: texts.finish(&tally.texts)?,
             totals,

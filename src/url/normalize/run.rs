@@ -112,14 +112,14 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Folds index files and settles the final slash.
+    /// Folds index files and adds or drops the final slash.
     fn ending(&mut self, path: &mut String) {
         let rules = self.rules;
         let had_slash = path.ends_with('/');
-        let settles = self.steps.has(Difference::TrailingSlash);
+        let sets_slash = self.steps.has(Difference::TrailingSlash);
         let mut folded = false;
         loop {
-            if settles && path.len() > 1 && path.ends_with('/') && !path.ends_with("//") {
+            if sets_slash && path.len() > 1 && path.ends_with('/') && !path.ends_with("//") {
                 path.pop();
             }
             match rules.directory_of_index(path.as_bytes()).map(<[u8]>::len) {
@@ -128,7 +128,7 @@ impl<'a> Run<'a> {
             }
             folded = true;
         }
-        if settles
+        if sets_slash
             && rules.policy.trailing_slash == Some(TrailingSlash::Add)
             && !(path.ends_with('/') || is_document(path) || rules.is_static(path.as_bytes()))
         {
@@ -170,7 +170,7 @@ impl<'a> Run<'a> {
 /// One `name=value` of a query.
 struct Pair<'a> {
     text: &'a str,
-    /// The start of its name, which nearly always settles the order.
+    /// The start of its name, which nearly always decides the order.
     start: u64,
 }
 

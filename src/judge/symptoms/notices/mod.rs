@@ -9,5 +9,5 @@ pub mod secrets;
 pub mod sitemap;
 mod unserved;
 
-pub use fault::{Fault, NoticeKind, Topic};
+pub use fault::{NoticeKind, Topic};
 pub use notice::{Extent, Item, Notice, Trap, gather};

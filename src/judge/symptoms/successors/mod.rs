@@ -6,7 +6,6 @@
 mod chains;
 mod grams;
 mod guess;
-mod habits;
 mod mended;
 mod name;
 mod old;
@@ -15,6 +14,7 @@ mod pairing;
 mod pictures;
 mod search;
 mod shortlist;
+mod site_moves;
 mod timing;
 mod weigh;
 
@@ -29,13 +29,13 @@ use crate::error::Result;
 use crate::judge::proof::Scope;
 use crate::judge::proof::live::LivePages;
 use crate::memory::Use;
-use habits::Habits;
 use name::Name;
 use pair::Support;
 use pair::{ALIKE, CLOSE, MEDIUM, Match, Pair};
 use pairing::Edge;
 use search::Search;
 use shortlist::{Arrival, Shortlist};
+use site_moves::SiteMoves;
 
 /// The chance from which a successor is named, whatever its name.
 const LOW: f64 = 0.2;
@@ -52,8 +52,8 @@ pub fn find(
     pages: &HashMap<usize, u64>,
     scope: &Scope,
 ) -> Result<Vec<Option<Guess>>> {
-    if olds.iter().all(|old| old.is_back || old.settled.is_some()) {
-        return Ok(olds.iter().map(|old| old.settled.clone()).collect());
+    if olds.iter().all(|old| old.is_back || old.redirected_to.is_some()) {
+        return Ok(olds.iter().map(|old| old.redirected_to.clone()).collect());
     }
     let names: Vec<Name> = olds.par_iter().map(|old| Name::of(old.key)).collect();
     let is_roomy = pages.values().sum::<u64>() < scope.options.memory.room(Use::Successors) as u64;
@@ -77,12 +77,12 @@ pub fn find(
     let guesses = choose(&pairs, &supports, &chances, &search);
     let homes = olds.iter().filter(|old| old.key == "/");
     let homes: HashMap<usize, &str> =
-        homes.filter_map(|old| Some((old.site, &*old.settled.as_ref()?.path))).collect();
+        homes.filter_map(|old| Some((old.site, &*old.redirected_to.as_ref()?.path))).collect();
     let guesses = olds.iter().zip(guesses).map(|(old, guess)| {
         let mended = || {
             mended::guess(old, homes.get(&old.site).copied(), live, scope).filter(|_| !old.is_back)
         };
-        old.settled.clone().or_else(mended).or(guess)
+        old.redirected_to.clone().or_else(mended).or(guess)
     });
     Ok(chains::follow(olds, &names, guesses.collect(), |old| search.shortlist.telling_size(old)))
 }
@@ -107,13 +107,13 @@ fn chances(pairs: &[Pair], bonus: impl Fn(usize) -> f64, search: &Search) -> Vec
 }
 
 fn supports(pairs: &[Pair], chances: &[f64], search: &Search) -> Vec<Support> {
-    let habits = Habits::of(pairs, chances, search);
+    let site_moves = SiteMoves::of(pairs, chances, search);
     let mut any = vec![0.0; search.olds.len()];
     pairs.iter().zip(chances).for_each(|(pair, chance)| any[pair.old] += chance);
     pairs
         .par_iter()
         .zip(chances)
-        .map(|(pair, &own)| habits.support(pair, [own, any[pair.old]], search))
+        .map(|(pair, &own)| site_moves.support(pair, [own, any[pair.old]], search))
         .collect()
 }
 

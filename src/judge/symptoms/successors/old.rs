@@ -24,13 +24,13 @@ pub struct Old<'a> {
     pub hits_since: u64,
     /// It is live again, and needs no successor.
     pub is_back: bool,
-    /// Where the server sends its visitors, which settles it.
-    pub settled: Option<Guess>,
+    /// Where the server sends its visitors. Then there is nothing to guess.
+    pub redirected_to: Option<Guess>,
 }
 
 impl<'a> Old<'a> {
     pub fn of(dead: &'a Dead, rules: &Rules) -> Old<'a> {
-        let settled = dead.location.as_ref().and_then(|to| {
+        let redirected_to = dead.location.as_ref().and_then(|to| {
             let key = rules.key(&to.url).0.into_owned();
             let how = if to.is_inferred {
                 "browsers go on to it after the redirect"
@@ -52,7 +52,7 @@ impl<'a> Old<'a> {
             died: dead.died,
             hits_since: dead.hits_since,
             is_back: dead.state() == Some(State::Recovered),
-            settled,
+            redirected_to,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Pairs old and new pages jointly: a new page has one predecessor, so a page that fits another
 //! better is less likely to be this one's.
 
-/// Enough for the messages to settle on graphs as sparse as these.
+/// Enough for the messages to converge on graphs as sparse as these.
 const ROUNDS: usize = 25;
 
 /// One possible pair. A dead page has no successor at all with weight 1.

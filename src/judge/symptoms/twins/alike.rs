@@ -28,7 +28,7 @@ pub struct Pair {
     pub sides: [(String, String); 2],
 }
 
-struct Page {
+struct Candidate {
     site: usize,
     key: String,
     url: String,
@@ -74,10 +74,13 @@ pub fn pairs(live: &LivePages, scope: &Scope) -> Result<Vec<Pair>> {
         let is_rare = is_telling(alike as u64, pages_within(page.site, 0, u32::MAX) as u64);
         if is_rare && !scope.options.known.is_no_page(page.key) && !is_garbled(page.url) {
             let (key, url) = (page.key.to_owned(), page.url.to_owned());
-            found.push((mark, Page { site: page.site, key, url, size, first: page.live.first }));
+            found.push((
+                mark,
+                Candidate { site: page.site, key, url, size, first: page.live.first },
+            ));
         }
     })?;
-    let mut groups: HashMap<u64, Vec<Page>> = HashMap::new();
+    let mut groups: HashMap<u64, Vec<Candidate>> = HashMap::new();
     found.into_iter().flatten().for_each(|(mark, page)| groups.entry(mark).or_default().push(page));
     let mut pairs = Vec::new();
     for pages in groups.values_mut() {
@@ -90,7 +93,7 @@ pub fn pairs(live: &LivePages, scope: &Scope) -> Result<Vec<Pair>> {
     Ok(pairs)
 }
 
-fn relate(long: &Page, short: &Page) -> Option<Pair> {
+fn relate(long: &Candidate, short: &Candidate) -> Option<Pair> {
     let ((one, ending), (other, other_ending)) =
         (split_ending(&long.key), split_ending(&short.key));
     let [folder, other_folder] =

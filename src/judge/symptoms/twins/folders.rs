@@ -14,19 +14,19 @@ const MIN_PAGES: usize = 5;
 /// Each link of a copy has its prefix, so it may be larger by one part in this many.
 const SIZE_PARTS: u32 = 10;
 
-struct Page {
+struct FolderPage {
     site: usize,
     key: String,
     url: String,
     size: Option<u32>,
 }
 
-impl Page {
-    fn of(page: &LivePage) -> Page {
-        Page { site: page.site, key: page.key.into(), url: page.url.into(), size: page.size }
+impl FolderPage {
+    fn of(page: &LivePage) -> FolderPage {
+        FolderPage { site: page.site, key: page.key.into(), url: page.url.into(), size: page.size }
     }
 
-    fn pair(&self, other: &Page, kind: TwinKind, way: &str) -> Pair {
+    fn pair(&self, other: &FolderPage, kind: TwinKind, way: &str) -> Pair {
         let sides = [self, other].map(|page| (page.key.clone(), page.url.clone()));
         Pair { site: self.site, kind, way: way.to_owned(), sides }
     }
@@ -49,11 +49,11 @@ pub fn pairs(live: &LivePages, scope: &Scope) -> Result<Vec<Pair>> {
     let is_live = |site: usize, key: &str| {
         live.has(scope.tally.page_id(Subject::Form, &scope.sites.all[site].name, key))
     };
-    let found = live.fold(<[Vec<Page>; 2]>::default, |[prefixed, by_id], page| {
+    let found = live.fold(<[Vec<FolderPage>; 2]>::default, |[prefixed, by_id], page| {
         if without_prefix(page.key).is_some_and(|(_, rest)| is_live(page.site, rest)) {
-            prefixed.push(Page::of(page));
+            prefixed.push(FolderPage::of(page));
         } else if page.size.is_some() && folder_of_id(page.key).is_some() {
-            by_id.push(Page::of(page));
+            by_id.push(FolderPage::of(page));
         }
     })?;
     let (prefixed, by_id): (Vec<_>, Vec<_>) = found.into_iter().map(|[a, b]| (a, b)).unzip();
@@ -64,7 +64,7 @@ pub fn pairs(live: &LivePages, scope: &Scope) -> Result<Vec<Pair>> {
 }
 
 /// `/index.php/team` beside `/team`, and so on for many pages.
-fn under_a_prefix(copies: Vec<Page>, live: &LivePages) -> Result<Vec<Pair>> {
+fn under_a_prefix(copies: Vec<FolderPage>, live: &LivePages) -> Result<Vec<Pair>> {
     if copies.len() < MIN_PAGES {
         return Ok(Vec::new());
     }
@@ -72,17 +72,17 @@ fn under_a_prefix(copies: Vec<Page>, live: &LivePages) -> Result<Vec<Pair>> {
     let wanted =
         hashbrown::HashSet::<_>::from_iter(copies.iter().map(|it| (it.site, split(&it.key).1)));
     let originals = live.fold(Vec::new, |found, page| {
-        found.extend(wanted.contains(&(page.site, page.key)).then(|| Page::of(page)));
+        found.extend(wanted.contains(&(page.site, page.key)).then(|| FolderPage::of(page)));
     })?;
     let originals: HashMap<_, _> =
         originals.iter().flatten().map(|it| ((it.site, &*it.key), it)).collect();
-    let mut folders: HashMap<_, Vec<(&Page, &Page)>> = HashMap::new();
+    let mut folders: HashMap<_, Vec<(&FolderPage, &FolderPage)>> = HashMap::new();
     for copy in &copies {
         let (prefix, rest) = split(&copy.key);
         let original = originals.get(&(copy.site, rest));
         folders.entry((copy.site, prefix)).or_default().extend(original.map(|it| (copy, *it)));
     }
-    let differ = |(copy, original): &(&Page, &Page)| {
+    let differ = |(copy, original): &(&FolderPage, &FolderPage)| {
         copy.size.zip(original.size).is_some_and(|(a, b)| a.abs_diff(b) > b / SIZE_PARTS)
     };
     let mut pairs = Vec::new();
@@ -96,8 +96,8 @@ fn under_a_prefix(copies: Vec<Page>, live: &LivePages) -> Result<Vec<Pair>> {
 }
 
 /// `/detail/4711` beside `/oak-table`: most pages of the folder have the size of just one other.
-fn by_id_and_slug(by_id: Vec<Page>, live: &LivePages) -> Result<Vec<Pair>> {
-    let mut folders: HashMap<_, Vec<&Page>> = HashMap::new();
+fn by_id_and_slug(by_id: Vec<FolderPage>, live: &LivePages) -> Result<Vec<Pair>> {
+    let mut folders: HashMap<_, Vec<&FolderPage>> = HashMap::new();
     by_id
         .iter()
         .for_each(|it| folders.entry((it.site, folder_of_id(&it.key))).or_default().push(it));
@@ -105,10 +105,10 @@ fn by_id_and_slug(by_id: Vec<Page>, live: &LivePages) -> Result<Vec<Pair>> {
     if folders.is_empty() {
         return Ok(Vec::new());
     }
-    let mut by_size: HashMap<_, Vec<Page>> =
+    let mut by_size: HashMap<_, Vec<FolderPage>> =
         folders.values().flatten().map(|it| ((it.site, it.size), Vec::new())).collect();
     let alike = live.fold(Vec::new, |found, page| {
-        found.extend(by_size.contains_key(&(page.site, page.size)).then(|| Page::of(page)));
+        found.extend(by_size.contains_key(&(page.site, page.size)).then(|| FolderPage::of(page)));
     })?;
     alike
         .into_iter()
@@ -116,7 +116,7 @@ fn by_id_and_slug(by_id: Vec<Page>, live: &LivePages) -> Result<Vec<Pair>> {
         .for_each(|it| by_size.entry((it.site, it.size)).or_default().push(it));
     let mut pairs = Vec::new();
     for ((_, folder), pages) in folders {
-        let pair = |page: &&Page| {
+        let pair = |page: &&FolderPage| {
             match &by_size[&(page.site, page.size)][..] {
                 [one, other] => [one, other]
                     .into_iter()

@@ -87,17 +87,17 @@ impl Ranked for Member {
 
 /// What visitors do on all pages of a site.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Ground {
+pub struct SiteVisits {
     views: u64,
     landings: u64,
 }
 
-impl Ground {
+impl SiteVisits {
     pub fn add(&mut self, visits: Visits) {
-        self.merge(Ground { views: visits.hits, landings: visits.landings });
+        self.merge(SiteVisits { views: visits.hits, landings: visits.landings });
     }
 
-    pub fn merge(&mut self, other: Ground) {
+    pub fn merge(&mut self, other: SiteVisits) {
         self.views += other.views;
         self.landings += other.landings;
     }
@@ -128,17 +128,17 @@ pub struct Pool<'a> {
     pub scope: &'a Scope<'a>,
     pub families: Vec<Family>,
     site: &'a Site,
-    ground: Ground,
+    site_visits: SiteVisits,
     is_taken: Vec<bool>,
     year: String,
 }
 
 impl<'a> Pool<'a> {
     /// `members` are of one site, and not empty.
-    pub fn new(members: &'a [Member], ground: Ground, scope: &'a Scope) -> Pool<'a> {
+    pub fn new(members: &'a [Member], site_visits: SiteVisits, scope: &'a Scope) -> Pool<'a> {
         let (site, is_taken) = (&scope.sites.all[members[0].site], vec![false; members.len()]);
         let year = Time(site.now()).format("%Y");
-        Pool { members, scope, families: Vec::new(), site, ground, is_taken, year }
+        Pool { members, scope, families: Vec::new(), site, site_visits, is_taken, year }
     }
 
     pub fn urls(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
@@ -176,9 +176,10 @@ impl<'a> Pool<'a> {
 
     /// Whether the log shows that visitors have no use for these URLs, as they have for others.
     pub fn is_shunned(&self, group: &[usize]) -> bool {
-        let expected = self.ground.landings as f64 * share(self.hits(group), self.site).1 / 100.0;
+        let expected =
+            self.site_visits.landings as f64 * share(self.hits(group), self.site).1 / 100.0;
         expected >= MIN_MISSED_LANDINGS
-            && self.sum(group, |member| member.views) * VIEW_PARTS <= self.ground.views
+            && self.sum(group, |member| member.views) * VIEW_PARTS <= self.site_visits.views
     }
 
     /// Whether a text has a year that has not come. An archive of past months has an end.

@@ -24,7 +24,7 @@ use crate::store::tally::{Answers, Head, Row, Stream};
 use crate::url::normalize::escapes;
 use crate::url::normalize::parts::path_of;
 use crate::words::count;
-use family::{Family, Ground, Member, Pool};
+use family::{Family, Member, Pool, SiteVisits};
 
 /// The live answers to search and AI crawlers, and to visitors.
 struct Served<'a> {
@@ -55,11 +55,11 @@ pub fn find(scope: &Scope) -> Result<(Vec<Notice>, u64)> {
     if scope.sites.all.iter().all(|site| site.search_hits + site.ai_hits == 0) {
         return Ok((Vec::new(), 0));
     }
-    let (mut members, grounds, cut) = collect(scope)?;
+    let (mut members, site_visits, cut) = collect(scope)?;
     members.sort_unstable_by_key(|member| member.site);
     let mut families = Vec::new();
     for own in members.chunk_by(|a, b| a.site == b.site) {
-        let mut pool = Pool::new(own, grounds[&own[0].site], scope);
+        let mut pool = Pool::new(own, site_visits[&own[0].site], scope);
         paths::take(&mut pool);
         queries::take(&mut pool);
         families.extend(pool.families);
@@ -69,8 +69,8 @@ pub fn find(scope: &Scope) -> Result<(Vec<Notice>, u64)> {
     Ok((notices(families, reaches, scope), cut))
 }
 
-fn collect(scope: &Scope) -> Result<(Vec<Member>, HashMap<usize, Ground>, u64)> {
-    type Share = (Shortened<Member>, HashMap<usize, Ground>);
+fn collect(scope: &Scope) -> Result<(Vec<Member>, HashMap<usize, SiteVisits>, u64)> {
+    type Share = (Shortened<Member>, HashMap<usize, SiteVisits>);
     let (memory, reading) = (scope.options.memory, Served { scope, with_files: false });
     let shares = each_page((scope.tally, &scope.sites), &reading, |own: &mut Share, urls| {
         for url in urls.iter().filter(|url| url.is_page) {
@@ -83,9 +83,9 @@ fn collect(scope: &Scope) -> Result<(Vec<Member>, HashMap<usize, Ground>, u64)> 
         Ok(())
     })?;
     let mut all = Share::default();
-    for (members, grounds) in shares {
+    for (members, site_visits) in shares {
         all.0.merge(members, memory);
-        grounds.into_iter().for_each(|(site, own)| all.1.entry(site).or_default().merge(own));
+        site_visits.into_iter().for_each(|(site, own)| all.1.entry(site).or_default().merge(own));
     }
     let (members, cut) = all.0.finish(memory);
     Ok((members, all.1, cut))

@@ -32,7 +32,7 @@ impl<T> Piece<T> {
 }
 
 /// Takes pieces from any thread.
-pub struct Shelf {
+pub struct Spill {
     limit: usize,
     /// The bytes that it has been given.
     size: AtomicUsize,
@@ -46,9 +46,9 @@ struct Temporary {
     size: AtomicU64,
 }
 
-impl Shelf {
-    pub fn new(limit: usize) -> Shelf {
-        Shelf { limit, size: 0.into(), files: Default::default() }
+impl Spill {
+    pub fn new(limit: usize) -> Spill {
+        Spill { limit, size: 0.into(), files: Default::default() }
     }
 
     pub fn put<T: Pod>(&self, items: &[T]) -> Result<Piece<T>> {
@@ -142,8 +142,8 @@ pub struct Records<H> {
 }
 
 impl<H> Records<H> {
-    pub fn text(&self, shelf: &Shelf) -> Result<Cow<'_, str>> {
-        Ok(as_text(shelf.read(&self.text)?))
+    pub fn text(&self, spill: &Spill) -> Result<Cow<'_, str>> {
+        Ok(as_text(spill.read(&self.text)?))
     }
 }
 
@@ -179,21 +179,21 @@ impl<H: Pod> RecordsWriter<H> {
         if crate::simd::equal(text.as_bytes(), other.as_bytes()) { span } else { self.text(text) }
     }
 
-    pub fn push(&mut self, head: H, piece_size: usize, shelf: &Shelf) -> Result<()> {
+    pub fn push(&mut self, head: H, piece_size: usize, spill: &Spill) -> Result<()> {
         self.heads.push(head);
         let is_full = size_of_val(&self.heads[..]) + self.text.len() >= piece_size;
-        if is_full { self.flush(shelf) } else { Ok(()) }
+        if is_full { self.flush(spill) } else { Ok(()) }
     }
 
-    pub fn finish(mut self, shelf: &Shelf) -> Result<Vec<Records<H>>> {
+    pub fn finish(mut self, spill: &Spill) -> Result<Vec<Records<H>>> {
         if !self.heads.is_empty() {
-            self.flush(shelf)?;
+            self.flush(spill)?;
         }
         Ok(self.done)
     }
 
-    fn flush(&mut self, shelf: &Shelf) -> Result<()> {
-        let (heads, text) = (shelf.put(&self.heads), shelf.put(self.text.as_bytes()));
+    fn flush(&mut self, spill: &Spill) -> Result<()> {
+        let (heads, text) = (spill.put(&self.heads), spill.put(self.text.as_bytes()));
         self.heads.clear();
         self.text.clear();
         self.done.push(Records { heads: heads?, text: text? });
@@ -201,7 +201,7 @@ impl<H: Pod> RecordsWriter<H> {
     }
 }
 
-/// Lists of items, each of which goes to a shelf a piece at a time.
+/// Lists of items, each of which goes to a spill a piece at a time.
 pub struct Lists<T> {
     open: Vec<Vec<T>>,
     done: Vec<Vec<Piece<T>>>,
@@ -221,23 +221,23 @@ impl<T: Pod> Lists<T> {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, list: usize, item: &T, shelf: &Shelf) -> Result<()> {
+    pub fn push(&mut self, list: usize, item: &T, spill: &Spill) -> Result<()> {
         let open = &mut self.open[list];
         // `push` would take it through the stack, and stall.
         open.extend_from_slice(std::slice::from_ref(item));
-        if open.len() < self.piece_length { Ok(()) } else { self.flush(list, shelf) }
+        if open.len() < self.piece_length { Ok(()) } else { self.flush(list, spill) }
     }
 
-    pub fn finish(mut self, shelf: &Shelf) -> Result<Vec<Vec<Piece<T>>>> {
+    pub fn finish(mut self, spill: &Spill) -> Result<Vec<Vec<Piece<T>>>> {
         for (open, done) in self.open.into_iter().zip(&mut self.done) {
-            done.extend((!open.is_empty()).then(|| shelf.put(&open)).transpose()?);
+            done.extend((!open.is_empty()).then(|| spill.put(&open)).transpose()?);
         }
         Ok(self.done)
     }
 
     #[inline(never)]
-    fn flush(&mut self, list: usize, shelf: &Shelf) -> Result<()> {
-        let piece = shelf.put(&self.open[list]);
+    fn flush(&mut self, list: usize, spill: &Spill) -> Result<()> {
+        let piece = spill.put(&self.open[list]);
         self.open[list].clear();
         self.done[list].push(piece?);
         Ok(())

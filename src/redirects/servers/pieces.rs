@@ -11,7 +11,7 @@ use crate::redirects::rules::{GONE, Hold, Part, Rule, RuleSet, Source, in_loops,
 use crate::url::normalize::Rules;
 
 #[derive(Serialize)]
-pub struct Kit {
+pub struct RulePieces {
     /// What stands for a target's path, and for its query.
     marks: [String; 2],
     frames: Vec<Frame>,
@@ -59,9 +59,9 @@ enum Piece {
     Refusal(String),
 }
 
-impl Kit {
+impl RulePieces {
     /// The plan's open pages are offered too, with no target.
-    pub fn of(plan: &Plan, urls: &Rules) -> Kit {
+    pub fn of(plan: &Plan, urls: &Rules) -> RulePieces {
         let is_shown = |rule: &&Rule| rule.is_offered() || rule.hold == Some(Hold::NoTarget);
         let rules = Vec::from_iter(plan.rules.iter().filter(is_shown).cloned());
         // No source can hold the hash of all sources.
@@ -95,7 +95,7 @@ impl Kit {
         };
         let printed = rules.iter().zip(unders).map(printed).collect();
         let frames = SERVERS.iter().map(|&(server, _, file)| frame(server, file, urls)).collect();
-        Kit { marks, frames, rules, printed }
+        RulePieces { marks, frames, rules, printed }
     }
 }
 
@@ -142,7 +142,7 @@ fn needed(rule: &Rule, all: [Option<Piece>; 4], mark: &str) -> [Option<Piece>; 4
 /// One for each rule.
 fn pieces(rules: &[Rule], server: Server) -> Vec<Piece> {
     let (syntax, mut rules) = (server.syntax(), rules.to_vec());
-    let looping = in_loops(&RuleSet::of(&rules, syntax.habits, |it| (syntax.print)(it).is_ok()));
+    let looping = in_loops(&RuleSet::of(&rules, syntax.matching, |it| (syntax.print)(it).is_ok()));
     // A server's limit on their number is for the rules that are chosen.
     rules.iter_mut().for_each(|rule| rule.hold = Some(Hold::Unsure));
     (syntax.fit)(&mut rules, "");

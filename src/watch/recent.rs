@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashMap};
 
 use super::arrivals::Arrival;
-use super::page::{Change, Page};
+use super::page::{Change, WatchedPage};
 use crate::error::Result;
 use crate::judge::proof::Options;
 use crate::memory::Use;
@@ -22,16 +22,16 @@ const SPAN_OF_A_GUESS: Seconds = 2 * HOUR;
 pub type Id = u64;
 
 #[derive(Default)]
-pub struct Memory {
+pub struct Recent {
     /// Seeded, because strangers choose the paths.
     hasher: DefaultHashBuilder,
-    pages: HashMap<Id, Page>,
+    pages: HashMap<Id, WatchedPage>,
     /// Those of today, and of the day before.
     visits: Visits,
     pruned_at: Seconds,
 }
 
-fn expiry(page: &Page) -> Seconds {
+fn expiry(page: &WatchedPage) -> Seconds {
     let span = match page.last_live {
         _ if page.has_worked => MEMORY_SPAN,
         // Otherwise a file that has always been missing would seem to be news.
@@ -42,22 +42,25 @@ fn expiry(page: &Page) -> Seconds {
     page.last_seen + span
 }
 
-impl Memory {
+impl Recent {
     pub fn id(&self, site: &str, key: &str) -> Id {
         self.hasher.hash_one((site, key))
     }
 
-    pub fn get(&self, id: Id) -> Option<&Page> {
+    pub fn get(&self, id: Id) -> Option<&WatchedPage> {
         self.pages.get(&id)
     }
 
-    pub fn find(&self, site: &str, key: &str) -> Option<&Page> {
+    pub fn find(&self, site: &str, key: &str) -> Option<&WatchedPage> {
         self.get(self.id(site, key))
     }
 
-    pub fn add(&mut self, Arrival { site, name, origin, request }: Arrival) -> (Id, &Page, Change) {
+    pub fn add(
+        &mut self,
+        Arrival { site, name, origin, request }: Arrival,
+    ) -> (Id, &WatchedPage, Change) {
         let (id, is_file) = (self.id(site, name.key()), name.head.id.is_file());
-        let new = || Page::new(site, name.key(), is_file);
+        let new = || WatchedPage::new(site, name.key(), is_file);
         let page = self.pages.entry(id).or_insert_with(new);
         if expiry(page) < request.row.time() {
             *page = new();
@@ -67,7 +70,7 @@ impl Memory {
     }
 
     pub fn start_afresh(&mut self, site: &str, key: &str) {
-        self.pages.entry(self.id(site, key)).and_modify(Page::start_afresh);
+        self.pages.entry(self.id(site, key)).and_modify(WatchedPage::start_afresh);
     }
 
     pub fn add_visits(&mut self, tally: &Tally) {

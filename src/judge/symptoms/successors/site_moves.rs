@@ -1,4 +1,4 @@
-//! How the whole site moved, by the pairs that are likely on their own. That settles the others.
+//! How the whole site moved, by the pairs that are likely on their own. That decides the others.
 
 use hashbrown::HashMap;
 
@@ -17,7 +17,7 @@ const PER_NEIGHBOUR: f64 = 0.5;
 
 /// In pages, each counted by its chance.
 #[derive(Default)]
-pub struct Habits<'a> {
+pub struct SiteMoves<'a> {
     /// All pages, and those that show a move.
     patterns: HashMap<(usize, &'a (String, String)), [f64; 2]>,
     /// By site, old folder and new folder.
@@ -35,24 +35,24 @@ fn has_moved(pair: &Pair, search: &Search) -> bool {
     }
 }
 
-impl<'a> Habits<'a> {
-    pub fn of(pairs: &'a [Pair], chances: &[f64], search: &'a Search) -> Habits<'a> {
-        let mut habits = Habits::default();
+impl<'a> SiteMoves<'a> {
+    pub fn of(pairs: &'a [Pair], chances: &[f64], search: &'a Search) -> SiteMoves<'a> {
+        let mut site_moves = SiteMoves::default();
         for (pair, &chance) in pairs.iter().zip(chances) {
             let (site, from, to) = search.folders(pair);
             // Pages that were only asked for have no rivals to make them unlikely, nor a past.
             let weight = if search.olds[pair.old].was_page { chance } else { 1.0 };
             if let Some(pattern) = &pair.pattern {
-                let [all, moved] = habits.patterns.entry((site, pattern)).or_default();
+                let [all, moved] = site_moves.patterns.entry((site, pattern)).or_default();
                 *all += weight;
                 *moved += if has_moved(pair, search) { weight } else { 0.0 };
             }
             if search.olds[pair.old].was_page {
-                *habits.folders.entry((site, from, to)).or_default() += chance;
-                *habits.left.entry((site, from)).or_default() += chance;
+                *site_moves.folders.entry((site, from, to)).or_default() += chance;
+                *site_moves.left.entry((site, from)).or_default() += chance;
             }
         }
-        habits
+        site_moves
     }
 
     /// `own` is the pair's chance, and `any` that of its old page having any successor.
