@@ -58,16 +58,8 @@ pub enum What {
     },
     /// Dead pages that only search crawlers ask for.
     OldUrls,
-    /// URLs that never were pages, and that a relative link makes under several folders.
-    RelativeLinks,
-    /// The same for links to other sites that lack their `https://`.
-    LinksWithoutScheme,
-    /// URLs such as `/undefined`, which a script makes from a value that it lacks.
-    ScriptLinks,
-    /// A past hack's URLs, which all have this code.
-    Spam {
-        code: String,
-    },
+    /// A cause that words its own fix, and what that is about, such as the code in a hack's URLs.
+    Worded(&'static Wording, String),
     /// With no folder, pages in several load them by a relative path.
     MissingFiles {
         folder: Option<String>,
@@ -79,8 +71,6 @@ pub enum What {
     Duplicate(Difference),
     Twins(TwinKind),
     Tagged,
-    /// Live pages that are not found once a tracking parameter is added.
-    FailsWithTags,
     Notice(NoticeKind),
     CrawlWaste {
         kinds: Vec<NoticeKind>,
@@ -88,6 +78,20 @@ pub enum What {
         share: f64,
         disallow: Vec<String>,
     },
+}
+
+/// All that reports need to know of a cause, so that it can be one file.
+#[derive(Debug)]
+pub struct Wording {
+    /// As in the JSON report.
+    pub kind: &'static str,
+    /// Visitors do not get what they ask for. The rest is housekeeping.
+    pub is_failure: bool,
+    /// More of its URLs keep turning up for weeks, and are no news.
+    pub is_one_accident: bool,
+    /// What is wrong, and what to do. Each is given the fix and what it is about.
+    pub summary: fn(&Fix, &str) -> String,
+    pub advice: fn(&Fix, &str) -> String,
 }
 
 /// Pages that broke at once.
@@ -116,11 +120,7 @@ impl What {
             What::DeadPage { .. } => "dead-page",
             What::DeadSection { .. } => "dead-section",
             What::OldUrls => "old-urls",
-            What::RelativeLinks => "relative-links",
-            What::LinksWithoutScheme => "links-without-scheme",
-            What::ScriptLinks => "script-links",
-            What::Spam { .. } => "spam",
-            What::FailsWithTags => "fails-with-tags",
+            What::Worded(wording, _) => wording.kind,
             What::MissingFiles { .. } => "missing-files",
             What::Host { .. } => "host",
             What::Duplicate(_) => "duplicate",
@@ -148,8 +148,8 @@ impl What {
                 )
             }
             What::DeadSection { is_routine, .. } => !is_routine,
+            What::Worded(wording, _) => wording.is_failure,
             What::OldUrls
-            | What::Spam { .. }
             | What::Host { .. }
             | What::Duplicate(_)
             | What::Twins(_)
@@ -167,22 +167,6 @@ impl What {
     /// Its URLs would look the same if they were decoded.
     pub fn is_about_bytes(&self) -> bool {
         matches!(self, What::Duplicate(Difference::Encoding | Difference::UnicodeForm))
-    }
-
-    pub fn is_about_dead_pages(&self) -> bool {
-        use What::*;
-        matches!(
-            self,
-            Relaunch(_)
-                | MovedSection(_)
-                | DeadPage { .. }
-                | DeadSection { .. }
-                | OldUrls
-                | RelativeLinks
-                | LinksWithoutScheme
-                | ScriptLinks
-                | Spam { .. }
-        )
     }
 }
 
@@ -204,6 +188,10 @@ impl Fix {
             wide_rule: None,
             is_asked: false,
         }
+    }
+
+    pub fn is_about_dead_pages(&self) -> bool {
+        self.items.iter().all(|item| item.loss().is_some())
     }
 
     /// The ids of all that it stands for in the report's lists, each once.
@@ -268,7 +256,7 @@ fn spikes_of(what: &What, items: &[Finding], all: &Findings) -> Vec<String> {
     let cause = match what {
         What::Relaunch(relaunch) => return vec![relaunch.spike.clone()],
         What::MissingFiles { .. } => SpikeCause::MissingFiles,
-        what if what.is_about_dead_pages() => SpikeCause::SlugChange,
+        _ if items[0].loss().is_some() => SpikeCause::SlugChange,
         _ => return Vec::new(),
     };
     let urls: HashSet<&String> = items.iter().map(|item| &item.url).collect();

@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Advice;
 use crate::judge::finding::Finding;
+use crate::judge::fix::Wording;
 use crate::judge::fix::{Fix, What};
 use crate::judge::symptoms::Findings;
 use crate::model::{DAY, Seconds};
@@ -81,8 +82,8 @@ fn urgency(fix: &Fix, told: &Told, now: Seconds) -> Option<Urgency> {
         What::Relaunch { .. }
             | What::MovedSection { .. }
             | What::DeadSection { .. }
-            | What::RelativeLinks
             | What::MissingFiles { .. }
+            | What::Worded(Wording { is_one_accident: true, .. }, _)
     );
     match fix.what.is_failure() {
         true if is_worse || is_fresh && (has_doubled || !is_one_accident) => Some(Urgency::Tonight),

@@ -27,7 +27,7 @@ pub fn plans(advice: &Advice, findings: &Findings, urls: &Rules) -> Vec<(Option<
         if let What::Host { from, to } = &fix.what {
             let note = format!("{} serves the same pages as {to}", some_of(from, 3));
             plans.entry(&fix.site).or_default().notes.push(note);
-        } else if fix.what.is_about_dead_pages() {
+        } else if fix.is_about_dead_pages() {
             plans.entry(&fix.site).or_default().rules.extend(open_pages(fix, &pages, urls));
         }
     }

@@ -60,8 +60,7 @@ pub fn tell_fixes(rules: &[Rule], fixes: &mut [Fix]) {
         };
         fix.wide_rule =
             wide.iter().filter(|it| it.site == fix.site).find(stands_for).map(|it| (*it).clone());
-        if fix.what.is_about_dead_pages() || matches!(fix.what, What::Duplicate(_) | What::Twins(_))
-        {
+        if fix.is_about_dead_pages() || matches!(fix.what, What::Duplicate(_) | What::Twins(_)) {
             for item in &mut fix.items {
                 let hold = [&item.url, path_of(&item.url)]
                     .into_iter()

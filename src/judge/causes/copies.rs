@@ -7,10 +7,26 @@ use hashbrown::{HashMap, HashSet};
 use super::{Case, Diagnosis};
 use crate::judge::finding::{Finding, Kind, Trouble};
 use crate::judge::findings::OF_QUERY;
-use crate::judge::fix::{Fix, What};
+use crate::judge::fix::{Fix, What, Wording};
 use crate::judge::symptoms::Verdict;
 use crate::judge::worth::Harm;
 use crate::model::name_of;
+use crate::words::{count, verb};
+
+const FAILS_WITH_TAGS: Wording = Wording {
+    kind: "fails-with-tags",
+    is_failure: true,
+    is_one_accident: false,
+    summary: |fix, _| {
+        let (pages, answer) =
+            (count(fix.items.len(), "page"), verb(fix.items.len(), "answers", "answer"));
+        format!("{pages} {answer} 404 once a tracking parameter is added")
+    },
+    advice: |_, _| {
+        "Have the server or its rules ignore unknown parameters, or campaigns lose their visitors."
+            .into()
+    },
+};
 
 pub fn find(case: &mut Case) {
     other_origins(case);
@@ -32,7 +48,7 @@ pub fn find(case: &mut Case) {
         _ => None,
     };
     case.explain(fails, |&fails, _| match fails {
-        true => Diagnosis::new(What::FailsWithTags, Harm::Lost, ""),
+        true => Diagnosis::worded(&FAILS_WITH_TAGS, Harm::Lost, ""),
         false => Diagnosis::new(What::Tagged, Harm::Wasted, ""),
     });
     let twin = |it: &Finding| if let Trouble::Twin(kind) = it.trouble { Some(kind) } else { None };

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 pub use crawl_waste::is_large_waste;
 
 use super::finding::Finding;
-use super::fix::{Fix, What};
+use super::fix::{Fix, What, Wording};
 use super::symptoms::{Findings, SiteSize};
 use super::worth::{Harm, is_worth};
 
@@ -60,6 +60,10 @@ struct Diagnosis {
 impl Diagnosis {
     fn new(what: What, harm: Harm, subject: &str) -> Option<Diagnosis> {
         Some(Diagnosis { what, harm, subject: subject.to_owned() })
+    }
+
+    fn worded(wording: &'static Wording, harm: Harm, subject: &str) -> Option<Diagnosis> {
+        Diagnosis::new(What::Worded(wording, subject.to_owned()), harm, subject)
     }
 }
 

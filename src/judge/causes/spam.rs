@@ -6,13 +6,30 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Case, Diagnosis};
 use crate::judge::finding::Finding;
-use crate::judge::fix::What;
+use crate::judge::fix::Wording;
 use crate::judge::worth::Harm;
 use crate::url::normalize::parts::path_of;
+use crate::words::count;
 
 /// Fewer URLs may share a model number.
 const MIN_URLS: usize = 50;
 const MIN_CODE: usize = 5;
+
+const SPAM: Wording = Wording {
+    kind: "spam",
+    is_failure: false,
+    is_one_accident: false,
+    summary: |fix, code| {
+        let urls = count(fix.items.len(), "URL");
+        format!("Search crawlers ask for {urls} with \"{code}\" in them, as after a hack")
+    },
+    advice: |_, code| {
+        format!(
+            "If no page of yours has \"{code}\" in its URL, answer 410 for all that do, with one \
+             rule. Check that the site is clean. Do not redirect them."
+        )
+    },
+};
 
 pub fn find(case: &mut Case) {
     let mut counts: HashMap<String, usize> = HashMap::new();
@@ -25,8 +42,7 @@ pub fn find(case: &mut Case) {
         shared.max().map(|(_, code)| code.to_owned())
     };
     case.explain(commonest, |code, family| {
-        Diagnosis::new(What::Spam { code: code.clone() }, Harm::Lost, code)
-            .filter(|_| family.len() >= MIN_URLS)
+        Diagnosis::worded(&SPAM, Harm::Lost, code).filter(|_| family.len() >= MIN_URLS)
     });
 }
 

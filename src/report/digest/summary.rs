@@ -42,7 +42,7 @@ pub fn conclude(digest: &mut Digest, report: &Contents, style: &Style) {
 
     let about_pages = fixes
         .iter()
-        .filter(|fix| fix.what.is_about_dead_pages() || matches!(fix.what, What::Duplicate(_)));
+        .filter(|fix| fix.is_about_dead_pages() || matches!(fix.what, What::Duplicate(_)));
     let candidates = about_pages.flat_map(|fix| &fix.items).map(|item| &item.url);
     let ids = report.advice.taken_up();
     let has_rules = report.advice.rules.iter().any(|rule| ids.contains(rule.finding()));

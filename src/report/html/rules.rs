@@ -112,7 +112,7 @@ fn tasks_of_urls<'a>(
     for (at, fix) in fixes.iter().enumerate().rev() {
         let is_host = matches!(fix.what, What::Host { .. });
         if is_host
-            || fix.what.is_about_dead_pages()
+            || fix.is_about_dead_pages()
             || matches!(fix.what, What::Duplicate(_) | What::Twins(_))
         {
             by_finding.extend(fix.findings().into_iter().map(|id| ((id, is_host), at)));

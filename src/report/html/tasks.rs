@@ -83,14 +83,13 @@ pub fn tasks(fixes: &[Fix], findings: &Findings) -> Vec<Task> {
         };
         let rows = room.take(items(fix).iter().map(|item| row(fix, item)), MIN_ROWS, size);
         let pages = fix.items.iter().filter_map(|item| dead.get(&*item.id).copied());
-        let is_404 =
-            fix.what.is_about_dead_pages() || matches!(fix.what, What::MissingFiles { .. });
+        let is_404 = fix.is_about_dead_pages() || matches!(fix.what, What::MissingFiles { .. });
         let noun = if matches!(fix.what, What::CrawlWaste { .. }) { "pattern" } else { "URL" };
         Task {
             id: fix.id.clone(),
             place,
             is_failure: fix.what.is_failure() && !fix.what.is_over(),
-            is_about_dead_pages: fix.what.is_about_dead_pages(),
+            is_about_dead_pages: fix.is_about_dead_pages(),
             is_over: fix.what.is_over(),
             site: findings.name_to_show(&fix.site).map(String::from),
             summary: prose(&wording::summary(fix)),
@@ -143,7 +142,7 @@ fn row(fix: &Fix, item: &Finding) -> TaskLine {
         hits: item.hits,
         landings: demand.landings,
         times: demand.times(),
-        is_undecided: fix.what.is_about_dead_pages() && wording::is_undecided(item),
+        is_undecided: fix.is_about_dead_pages() && wording::is_undecided(item),
     }
 }
 

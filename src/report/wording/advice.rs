@@ -9,19 +9,14 @@ use crate::words::verb;
 use crate::words::{count, number};
 
 const DECIDE: &str = "to the closest live page, restore it, or answer 410.";
-const FROM_THE_ROOT: &str = "Start these paths with a slash in the template.";
 
 pub fn advice(fix: &Fix) -> String {
     let wide_rule = fix.wide_rule.as_ref();
     let advice = match &fix.what {
         What::SiteDown { .. } => "Check the server and its document root. If the site has closed, redirect it or answer 410.".into(),
         What::Outages { is_over: false, .. } => "It lasts to the end of the logs. The server's error log has the cause.".into(),
-        What::LinksWithoutScheme => return "Start these links with https:// in the pages that have them.".into(),
-        What::Spam { code } => return format!("If no page of yours has \"{code}\" in its URL, answer 410 for all that do, with one rule. Check that the site is clean. Do not redirect them."),
-        What::FailsWithTags => "Have the server or its rules ignore unknown parameters, or campaigns lose their visitors.".into(),
+        What::Worded(wording, subject) => return (wording.advice)(fix, subject),
         What::Outages { .. } => "It is over. The server's error log for that time has the cause.".into(),
-        What::ScriptLinks => return "Mend the script that builds the URL from a missing value. Do not redirect it.".into(),
-        What::RelativeLinks => return FROM_THE_ROOT.into(),
         What::DeadPage { .. } => for_page(&fix.items[0]),
         What::DeadSection { is_routine: true, .. } => {
             "Have the site answer 410 for what it retires, or redirect to a replacement.".into()
@@ -29,11 +24,11 @@ pub fn advice(fix: &Fix) -> String {
         What::MovedSection { .. } if wide_rule.is_some_and(Rule::is_active) => {
             "Redirect them; one pattern covers all.".into()
         }
-        what if what.is_about_dead_pages() => match wide_rule.and_then(Rule::objection) {
+        _ if fix.is_about_dead_pages() => match wide_rule.and_then(Rule::objection) {
             Some(objection) => format!("{} A pattern is not safe: {objection}.", for_pages(&fix.items)),
             None => for_pages(&fix.items),
         },
-        What::MissingFiles { folder: None } => FROM_THE_ROOT.into(),
+        What::MissingFiles { folder: None } => "Start these paths with a slash in the template.".into(),
         What::MissingFiles { .. } => format!("Restore {0}, or stop loading {0}.", verb(fix.items.len(), "it", "them")),
         What::Host { to, .. } => match wide_rule.and_then(Rule::objection) {
             Some(objection) => format!("Keep one, such as {to}, and send the rest there. First note that {objection}."),
@@ -55,7 +50,7 @@ pub fn advice(fix: &Fix) -> String {
         }
         _ => "Add the Disallow lines to robots.txt.".into(),
     };
-    let has_own_links = fix.what.is_about_dead_pages() && fix.cost.linked > 0;
+    let has_own_links = fix.is_about_dead_pages() && fix.cost.linked > 0;
     advice + if has_own_links { " Mend your own links too." } else { "" }
 }
 

@@ -52,18 +52,7 @@ pub fn summary(fix: &Fix) -> String {
             format!("{} {} still asked for", count(amount, "dead URL"), verb(amount, "is", "are"))
         }
         What::OldUrls => format!("Search crawlers keep asking for {}", count(amount, "dead URL")),
-        What::ScriptLinks => format!("A script makes URLs such as {}", first.url),
-        What::RelativeLinks => format!("Relative links lead to {urls} that were never pages"),
-        What::LinksWithoutScheme => format!("Links that lack their https:// lead to {urls} here"),
-        What::Spam { code } => {
-            format!("Search crawlers ask for {urls} with \"{code}\" in them, as after a hack")
-        }
-        What::FailsWithTags => {
-            format!(
-                "{pages} {} 404 once a tracking parameter is added",
-                verb(amount, "answers", "answer")
-            )
-        }
+        What::Worded(wording, subject) => (wording.summary)(fix, subject),
         What::MissingFiles { .. } if amount == 1 => {
             format!("Pages load {}, which is not found", first.url)
         }
@@ -254,7 +243,7 @@ pub fn conclusion(fixes: &[Fix]) -> String {
     };
     let has = |test: fn(&What) -> bool| fixes.iter().filter(|fix| test(&fix.what)).count();
     let down = Vec::from_iter(fixes.iter().filter(|fix| matches!(fix.what, What::SiteDown { .. })));
-    let dead = urls(&|fix| fix.what.is_about_dead_pages());
+    let dead = urls(&|fix| fix.is_about_dead_pages());
     let files = urls(&|fix| matches!(fix.what, What::MissingFiles { .. }));
     let duplicates =
         fixes.iter().filter(|fix| matches!(fix.what, What::Duplicate(_) | What::Twins(_)));
