@@ -2,6 +2,7 @@
 //!
 //! The causes are tried in order. A family that is not worth a row hands its findings on.
 
+mod contacts;
 mod copies;
 mod crawl_waste;
 mod dead_pages;
@@ -27,6 +28,7 @@ const CAUSES: &[Cause] = &[
     failing::find,
     moment::find,
     spam::find,
+    contacts::find,
     links::find,
     dead_pages::by_shape,
     dead_pages::one_by_one,
