@@ -290,7 +290,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__crawl)
-            opts="-q -h --crawler --by --compare --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --help"
+            opts="-o -q -h --crawler --by --compare --output --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -308,8 +308,12 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --format)
-                    COMPREPLY=($(compgen -W "text csv json" -- "${cur}"))
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --top)
@@ -396,6 +400,10 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json csv markdown html" -- "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -404,7 +412,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__each__subcmd__site)
-            opts="-o -q -h --config --output --new-only --format --quiet --help"
+            opts="-o -q -h --config --output --new-only --quiet --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -423,7 +431,7 @@ _slugwatch() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown html" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -434,14 +442,18 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__explain)
-            opts="-q -h --requests --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --help"
+            opts="-o -q -h --requests --output --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                --format)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --top)
@@ -526,6 +538,10 @@ _slugwatch() {
                     ;;
                 --keep-param)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json markdown html" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -1020,7 +1036,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__verify)
-            opts="-q -h --old --format --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
+            opts="-o -q -h --old --output --top --all --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --format --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1030,8 +1046,12 @@ _slugwatch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --format)
-                    COMPREPLY=($(compgen -W "text json html" -- "${cur}"))
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --top)
@@ -1156,6 +1176,10 @@ _slugwatch() {
                     ;;
                 --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json markdown html" -- "${cur}"))
                     return 0
                     ;;
                 *)

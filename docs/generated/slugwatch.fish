@@ -122,9 +122,7 @@ type\t''
 day\t''
 answer\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l compare -d 'Daily rates before and after this date, or of the logs\' last span (7d) and the one before' -r
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l format -r -f -a "text\t''
-csv\t''
-json\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -s o -l output -d 'Write a report there, in the format of its extension; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l top -d 'Rows in each section' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l log-format -d 'The server\'s own log_format or LogFormat string, or a preset\'s name' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l timezone -d 'The zone of times that have no offset, such as Europe/Berlin or +02:00' -r
@@ -149,12 +147,16 @@ add\t''
 keep\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
+json\t''
+csv\t''
+markdown\t''
+html\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l all -d 'Every row, and what is fine too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l assets -d 'Judge styles, scripts, images, fonts and media too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l format -r -f -a "text\t''
-json\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -s o -l output -d 'Write a report there, in the format of its extension; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l top -d 'Rows in each section' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l log-format -d 'The server\'s own log_format or LogFormat string, or a preset\'s name' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l timezone -d 'The zone of times that have no offset, such as Europe/Berlin or +02:00' -r
@@ -179,6 +181,10 @@ add\t''
 keep\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
+json\t''
+markdown\t''
+html\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l requests -d 'List the requests behind it too, without addresses'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l all -d 'Every row, and what is fine too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
@@ -276,9 +282,7 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l assets
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -l dry-run -d 'List what would be asked first, and ask nothing'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand redirects" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l old -d 'The old site\'s URLs, to try the patterns on: a sitemap, a list, or a crawler\'s CSV; repeatable' -r -F
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l format -d 'With html, the whole report, led by how the migration stands' -r -f -a "text\t''
-json\t''
-html\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -s o -l output -d 'Write a report there, in the format of its extension; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l top -d 'Rows in each section' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l log-format -d 'The server\'s own log_format or LogFormat string, or a preset\'s name' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l timezone -d 'The zone of times that have no offset, such as Europe/Berlin or +02:00' -r
@@ -313,6 +317,10 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l concurren
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l max-requests -d 'Requests in all, at most [default: 100000]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l max-time -d 'Stop asking after this long [default: 2h]' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l timeout -d 'Give up on a request after this long [default: 10s]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
+json\t''
+markdown\t''
+html\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l all -d 'Every row, and what is fine too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand verify" -l assets -d 'Judge styles, scripts, images, fonts and media too'
@@ -351,8 +359,10 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -l assets -d 
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand watch" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -l config -d 'A TOML file with a [[site]] table for each' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -s o -l output -d 'The folder for NAME.html and index.html' -r -F
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -l format -r -f -a "text\t''
-json\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -l format -d 'Of the overview that is printed' -r -f -a "text\t''
+json\t''
+markdown\t''
+html\t''"
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -l new-only -d 'Print and deliver each site\'s news, in place of the overview'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand each-site" -s h -l help -d 'Print help'

@@ -95,7 +95,8 @@ _arguments "${_arguments_options[@]}" : \
 '*--crawler=[Only this crawler, or this kind\: search, ai, ai-training, ai-search, ai-user or other; repeatable]:NAME:_default' \
 '--by=[One table in place of the overview]:WHAT:(crawler section url parameter type day answer)' \
 '--compare=[Daily rates before and after this date, or of the logs'\'' last span (7d) and the one before]:WHEN:_default' \
-'--format=[]:FORMAT:(text csv json)' \
+'*-o+[Write a report there, in the format of its extension; repeatable]:FILE:_files' \
+'*--output=[Write a report there, in the format of its extension; repeatable]:FILE:_files' \
 '--top=[Rows in each section]:N:_default' \
 '--log-format=[The server'\''s own log_format or LogFormat string, or a preset'\''s name]:STRING:_default' \
 '--timezone=[The zone of times that have no offset, such as Europe/Berlin or +02\:00]:ZONE:_default' \
@@ -118,6 +119,7 @@ folder\:"Each folder is a site"))' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
 '*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--format=[The report'\''s format \[default\: text\]]:FORMAT:(text json csv markdown html)' \
 '--all[Every row, and what is fine too]' \
 '-q[No progress bar, and no warnings on standard error]' \
 '--quiet[No progress bar, and no warnings on standard error]' \
@@ -129,7 +131,8 @@ folder\:"Each folder is a site"))' \
 ;;
 (explain)
 _arguments "${_arguments_options[@]}" : \
-'--format=[]:FORMAT:(text json)' \
+'*-o+[Write a report there, in the format of its extension; repeatable]:FILE:_files' \
+'*--output=[Write a report there, in the format of its extension; repeatable]:FILE:_files' \
 '--top=[Rows in each section]:N:_default' \
 '--log-format=[The server'\''s own log_format or LogFormat string, or a preset'\''s name]:STRING:_default' \
 '--timezone=[The zone of times that have no offset, such as Europe/Berlin or +02\:00]:ZONE:_default' \
@@ -152,6 +155,7 @@ folder\:"Each folder is a site"))' \
 '--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
 '*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
 '*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--format=[The report'\''s format \[default\: text\]]:FORMAT:(text json markdown html)' \
 '--requests[List the requests behind it too, without addresses]' \
 '--all[Every row, and what is fine too]' \
 '-q[No progress bar, and no warnings on standard error]' \
@@ -261,7 +265,8 @@ folder\:"Each folder is a site"))' \
 (verify)
 _arguments "${_arguments_options[@]}" : \
 '*--old=[The old site'\''s URLs, to try the patterns on\: a sitemap, a list, or a crawler'\''s CSV; repeatable]:LIST:_files' \
-'--format=[With html, the whole report, led by how the migration stands]:FORMAT:(text json html)' \
+'*-o+[Write a report there, in the format of its extension; repeatable]:FILE:_files' \
+'*--output=[Write a report there, in the format of its extension; repeatable]:FILE:_files' \
 '--top=[Rows in each section]:N:_default' \
 '--log-format=[The server'\''s own log_format or LogFormat string, or a preset'\''s name]:STRING:_default' \
 '--timezone=[The zone of times that have no offset, such as Europe/Berlin or +02\:00]:ZONE:_default' \
@@ -294,6 +299,7 @@ folder\:"Each folder is a site"))' \
 '--max-requests=[Requests in all, at most \[default\: 100000\]]:N:_default' \
 '--max-time=[Stop asking after this long \[default\: 2h\]]:SPAN:_default' \
 '--timeout=[Give up on a request after this long \[default\: 10s\]]:SPAN:_default' \
+'--format=[The report'\''s format \[default\: text\]]:FORMAT:(text json markdown html)' \
 '--all[Every row, and what is fine too]' \
 '-q[No progress bar, and no warnings on standard error]' \
 '--quiet[No progress bar, and no warnings on standard error]' \
@@ -345,7 +351,7 @@ _arguments "${_arguments_options[@]}" : \
 '--config=[A TOML file with a \[\[site\]\] table for each]:FILE:_files' \
 '-o+[The folder for NAME.html and index.html]:FOLDER:_files' \
 '--output=[The folder for NAME.html and index.html]:FOLDER:_files' \
-'--format=[]:FORMAT:(text json)' \
+'--format=[Of the overview that is printed]:FORMAT:(text json markdown html)' \
 '(--format)--new-only[Print and deliver each site'\''s news, in place of the overview]' \
 '-q[No progress bar, and no warnings on standard error]' \
 '--quiet[No progress bar, and no warnings on standard error]' \
