@@ -59,6 +59,8 @@ mod run;
 #[cfg(feature = "analyzer")]
 mod safe;
 #[cfg(feature = "analyzer")]
+mod sql;
+#[cfg(feature = "analyzer")]
 mod store;
 #[cfg(feature = "analyzer")]
 mod watch;

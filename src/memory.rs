@@ -20,8 +20,11 @@ pub enum Use {
     /// Bytes of all threads' tables of the texts that they have met.
     DictionaryBytes,
     SitemapBytes,
-    /// Bytes of a table that `crawl --by` makes, or of SQLite's own work.
+    /// Bytes of a table that `crawl --by` makes.
     TableBytes,
+    /// Bytes of SQLite's own work on a query, and those that it sorts before it takes a temporary file.
+    SqlBytes,
+    SortedBytes,
     /// Rows of one partition, while its pages are read in detail.
     DetailedRows,
     FormsOfAPage,
@@ -57,6 +60,8 @@ impl Memory {
         match what {
             // Holding more rows gains nothing over the system's file cache.
             Use::RowBytes => room.min(88 * MIB),
+            // A larger sort only misses the cache more often.
+            Use::SortedBytes => room.min(8 * MIB),
             Use::Hosts => room.max(256),
             Use::FormsOfAPage | Use::DetailedRows => room.max(20_000),
             _ => room,
@@ -80,11 +85,12 @@ impl Use {
     fn cost(self) -> usize {
         match self {
             Use::TableBytes => 1,
-            Use::SitemapBytes => 2,
+            Use::SitemapBytes | Use::SqlBytes => 2,
             Use::BufferBytes => 4,
             Use::RowBytes => 8,
             Use::TextBytes | Use::DictionaryBytes => 16,
             Use::LivePages => 24,
+            Use::SortedBytes => 32,
             Use::DetailedRows => 256,
             Use::StoredUrls | Use::FormsOfAPage => 512,
             Use::Successors | Use::ListedUrls | Use::CrawledUrls => 2 * KIB,

@@ -92,6 +92,7 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -s V -l version -d 'Pr
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "parse" -d 'Print each request as one JSON object, in input order'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "crawl" -d 'Show what crawlers fetch, and what they never reach'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "explain" -d 'Show all the evidence about one page'
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "sql" -d 'Answer any question about the requests, in SQL'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "map" -d 'Pair the old URLs of a migration with the new ones'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "redirects" -d 'Write redirect rules for a server'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -a "verify" -d 'Check a table of old and new URLs against the logs, or the site'
@@ -190,6 +191,35 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l all -d '
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -l assets -d 'Judge styles, scripts, images, fonts and media too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand explain" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l log-format -d 'The server\'s own log_format or LogFormat string, or a preset\'s name' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l timezone -d 'The zone of times that have no offset, such as Europe/Berlin or +02:00' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l since -d 'Only requests from this date, timestamp or span ago (7d) on' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l until -d 'Only requests before this date, timestamp or span ago' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l host -d 'Only this site; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l threads -d 'Threads to use [default: one for each core]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l split-by -d 'Tell sites apart by this, in logs that have no host' -r -f -a "file\t'Each log name, less its rotation suffix, is a site'
+folder\t'Each folder is a site'"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l state -d 'Remember between runs in this SQLite file, and read only what is new' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l keep-days -d 'Days that the state keeps, back from its newest request; it remembers this [default: 400]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l max-memory -d 'Beyond this, use a temporary file, and judge only the busiest findings [default: 2GiB]' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l ignore -d 'Do not judge these paths, such as \'/api/*\'; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l sitemap -d 'A local sitemap or sitemap index; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l robots -d 'A local robots.txt' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l crawler-ranges -d 'A list of a crawler\'s addresses, as Google and Bing publish; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l config -d 'A TOML file with settings; `slugwatch init` writes one' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l site -d 'Take the logs and the settings of this site in the config' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l case-sensitive -d 'Paths whose letter case matters, such as \'/s/*\'; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l trailing-slash -d 'The form to prefer; with keep, both are pages of their own' -r -f -a "remove\t''
+add\t''
+keep\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l drop-param -d 'Drop this query parameter too, such as sort; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l keep-param -d 'Never drop this query parameter, such as ref; repeatable' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l format -r -f -a "text\t''
+csv\t''
+json\t''"
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l assets -d 'Judge styles, scripts, images, fonts and media too'
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l old -d 'The old URLs: a sitemap, a list, or a crawler\'s CSV; repeatable, and optional with logs' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l new -d 'The new URLs, in the same ways; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -s o -l output -d 'Write there; what the file already has stays, and what is new is added' -r -F

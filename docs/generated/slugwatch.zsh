@@ -167,6 +167,39 @@ folder\:"Each folder is a site"))' \
 '*::paths -- Log files, directories (searched recursively), patterns such as u_ex*.log, or - for standard input:_files' \
 && ret=0
 ;;
+(sql)
+_arguments "${_arguments_options[@]}" : \
+'--log-format=[The server'\''s own log_format or LogFormat string, or a preset'\''s name]:STRING:_default' \
+'--timezone=[The zone of times that have no offset, such as Europe/Berlin or +02\:00]:ZONE:_default' \
+'--since=[Only requests from this date, timestamp or span ago (7d) on]:WHEN:_default' \
+'--until=[Only requests before this date, timestamp or span ago]:WHEN:_default' \
+'*--host=[Only this site; repeatable]:HOST:_default' \
+'--threads=[Threads to use \[default\: one for each core\]]:N:_default' \
+'--split-by=[Tell sites apart by this, in logs that have no host]:WHAT:((file\:"Each log name, less its rotation suffix, is a site"
+folder\:"Each folder is a site"))' \
+'--state=[Remember between runs in this SQLite file, and read only what is new]:FILE:_files' \
+'--keep-days=[Days that the state keeps, back from its newest request; it remembers this \[default\: 400\]]:N:_default' \
+'--max-memory=[Beyond this, use a temporary file, and judge only the busiest findings \[default\: 2GiB\]]:SIZE:_default' \
+'*--ignore=[Do not judge these paths, such as '\''/api/*'\''; repeatable]:GLOB:_default' \
+'*--sitemap=[A local sitemap or sitemap index; repeatable]:FILE:_files' \
+'--robots=[A local robots.txt]:FILE:_files' \
+'*--crawler-ranges=[A list of a crawler'\''s addresses, as Google and Bing publish; repeatable]:FILE:_files' \
+'--config=[A TOML file with settings; \`slugwatch init\` writes one]:FILE:_files' \
+'--site=[Take the logs and the settings of this site in the config]:NAME:_default' \
+'*--case-sensitive=[Paths whose letter case matters, such as '\''/s/*'\''; repeatable]:GLOB:_default' \
+'--trailing-slash=[The form to prefer; with keep, both are pages of their own]:POLICY:(remove add keep)' \
+'*--drop-param=[Drop this query parameter too, such as sort; repeatable]:NAME:_default' \
+'*--keep-param=[Never drop this query parameter, such as ref; repeatable]:NAME:_default' \
+'--format=[]:FORMAT:(text csv json)' \
+'-q[No progress bar, and no warnings on standard error]' \
+'--quiet[No progress bar, and no warnings on standard error]' \
+'--assets[Judge styles, scripts, images, fonts and media too]' \
+'-h[Print help (see more with '\''--help'\'')]' \
+'--help[Print help (see more with '\''--help'\'')]' \
+':query -- One SELECT from the table `requests`, such as '\''SELECT status, sum(hits) FROM requests GROUP BY 1'\'':_default' \
+'*::paths -- Log files, directories (searched recursively), patterns such as u_ex*.log, or - for standard input:_files' \
+&& ret=0
+;;
 (map)
 _arguments "${_arguments_options[@]}" : \
 '*--old=[The old URLs\: a sitemap, a list, or a crawler'\''s CSV; repeatable, and optional with logs]:LIST:_files' \
@@ -446,6 +479,7 @@ _slugwatch_commands() {
 'parse:Print each request as one JSON object, in input order' \
 'crawl:Show what crawlers fetch, and what they never reach' \
 'explain:Show all the evidence about one page' \
+'sql:Answer any question about the requests, in SQL' \
 'map:Pair the old URLs of a migration with the new ones' \
 'redirects:Write redirect rules for a server' \
 'verify:Check a table of old and new URLs against the logs, or the site' \
@@ -525,6 +559,11 @@ _slugwatch__subcmd__redirects_commands() {
 _slugwatch__subcmd__slugify_commands() {
     local commands; commands=()
     _describe -t commands 'slugwatch slugify commands' commands "$@"
+}
+(( $+functions[_slugwatch__subcmd__sql_commands] )) ||
+_slugwatch__subcmd__sql_commands() {
+    local commands; commands=()
+    _describe -t commands 'slugwatch sql commands' commands "$@"
 }
 (( $+functions[_slugwatch__subcmd__verify_commands] )) ||
 _slugwatch__subcmd__verify_commands() {

@@ -43,6 +43,8 @@ pub enum Command {
     Crawl(CrawlArgs),
     /// Show all the evidence about one page
     Explain(ExplainArgs),
+    /// Answer any question about the requests, in SQL
+    Sql(SqlArgs),
     /// Pair the old URLs of a migration with the new ones
     Map(MapArgs),
     /// Write redirect rules for a server
@@ -326,6 +328,17 @@ pub struct ExplainArgs {
     pub out: OutputArgs,
     #[command(flatten)]
     pub rows: RowArgs,
+    #[command(flatten)]
+    pub logs: LogArgs,
+}
+
+#[derive(Args)]
+#[command(mut_arg("format", only(&[Format::Text, Format::Csv, Format::Json])))]
+pub struct SqlArgs {
+    /// One SELECT from the table `requests`, such as 'SELECT status, sum(hits) FROM requests GROUP BY 1'
+    pub query: String,
+    #[arg(long, default_value = "text")]
+    pub format: Format,
     #[command(flatten)]
     pub logs: LogArgs,
 }

@@ -7,6 +7,7 @@ use crate::TrailingSlash;
 use crate::error::{About, Result, fail};
 use crate::model::{Seconds, Window, now};
 use crate::read::format::Survey;
+use crate::read::source::Input;
 use crate::run::config::{Config, moment};
 use crate::run::{Need, Session, Settings};
 use crate::store::state::{Access, State, side_files};
@@ -175,7 +176,8 @@ impl LogArgs {
         let is_it = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == target);
         // Last night's report may lie among the logs.
         let is_found_log = || {
-            let survey = Survey::of_file(&target, &settings.format);
+            let input = Input { path: Some(target.clone()), ..Input::default() };
+            let survey = Survey::of_input(&input, &settings.format);
             (survey.name.is_some() || survey.is_error_log || survey.problem.is_some())
                 && settings.discover(&logs).iter().flat_map(|input| &input.path).any(is_it)
         };

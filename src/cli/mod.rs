@@ -17,6 +17,7 @@ mod rules_file;
 mod setup;
 mod shell;
 mod sites;
+mod sql;
 mod urls;
 mod verify;
 mod watch;
@@ -88,6 +89,7 @@ fn run() -> Result<Status, Failure> {
         Some(Command::Parse(args)) => parse::run(args),
         Some(Command::Crawl(args)) => crawl::run(args),
         Some(Command::Explain(args)) => explain::run(args),
+        Some(Command::Sql(args)) => sql::run(args),
         Some(Command::Verify(args)) => verify::run(args),
         Some(Command::Map(args)) => map::run(args),
         Some(Command::Redirects(args)) => redirects::run(args),

@@ -15,6 +15,7 @@ pub mod map;
 mod markdown;
 pub mod overview;
 mod prometheus;
+pub mod sql;
 mod terminal;
 mod text;
 pub mod verify;

@@ -49,7 +49,11 @@ impl Settings {
         let mut order: Vec<usize> =
             (0..inputs.len()).filter(|&at| plans[at].skip.is_none()).collect();
         // The largest first, so that no core is left with a long file at the end.
-        order.sort_by_key(|&at| (inputs[at].regular, std::cmp::Reverse(inputs[at].size)));
+        order.sort_by_key(|&at| {
+            let Input { regular, size, member, .. } = &inputs[at];
+            let place = member.as_ref().filter(|it| it.is_in_a_stream()).map(|it| it.start);
+            (*regular, place, std::cmp::Reverse(*size))
+        });
         let resume = |plan: &Plan| plan.known.zip(logs).map(|(at, logs)| &logs[at].known.position);
         let tasks: Vec<Task> = order
             .iter()

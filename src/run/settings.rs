@@ -13,7 +13,7 @@ use crate::lists::crawlers::Ranges;
 use crate::memory::Memory;
 use crate::model::Window;
 use crate::read::format::Format;
-use crate::read::source::{self, Input};
+use crate::read::source::{self, Archives, Input};
 use crate::store::scan::CHUNK_SIZE;
 use crate::store::tally::{Filter, Summing, Tally};
 use crate::url::normalize::parts::{host_name, split_absolute};
@@ -107,11 +107,15 @@ impl Settings {
     }
 
     pub(super) fn tally(&self) -> Tally {
-        Tally::new(&self.rules, self.memory(), self.pool.current_num_threads())
+        Tally::new(&self.rules, self.memory(), self.threads())
+    }
+
+    pub fn threads(&self) -> usize {
+        self.pool.current_num_threads()
     }
 
     pub fn discover(&self, paths: &[PathBuf]) -> Vec<Input> {
-        source::discover(paths, self.config.split_by)
+        self.pool.install(|| source::discover(paths, self.config.split_by, Archives::AsFolders))
     }
 
     /// Runs `work` on the run's threads, with the options for findings.

@@ -77,11 +77,8 @@ fn files_as_people_keep_them_give_the_same_findings() {
 #[test]
 fn what_cannot_be_read_is_named_with_its_cause() {
     let (folder, log) = (Folder::new(), week());
-    let mut tar = vec![0; 512];
-    tar[257..263].copy_from_slice(b"ustar\0");
     for (bytes, cause) in [
-        (b"PK\x03\x04".to_vec(), "zip archive"),
-        (gzip([tar, log.clone().into_bytes()].concat()), "tar archive"),
+        (b"7z\xBC\xAF".to_vec(), "7z archive"),
         (log.replace('\n', "\r").into_bytes(), "carriage return"),
         (log.repeat(9).replace('\n', "\r").into_bytes(), "carriage return"),
         (log.encode_utf16().flat_map(u16::to_le_bytes).collect(), "UTF-16"),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use crate::support::repo;
 
-const ORDER: &str = "seeded error simd memory model words url safe replace read/source read/format lists \
+const ORDER: &str = "seeded error simd memory model words url safe replace read/roles read/source read/format lists \
     redirects/rules redirects/table redirects/servers store/tally store/scan store/state judge watch \
-    check/spelling check/ask check/http check/verify check/inspect crawl report run fuzzing cli";
+    check/spelling check/ask check/http check/verify check/inspect crawl sql report run fuzzing cli";
 
 /// A module's path from the crate's root, such as `judge/proof/sites`.
 type Module = String;

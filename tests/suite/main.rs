@@ -3,12 +3,14 @@
 mod accuracy;
 mod against_list;
 mod against_map;
+mod archives;
 mod cases;
 mod commands;
 mod crawl;
 mod defaults;
 mod docs;
 mod exact;
+mod exports;
 mod gate;
 mod history;
 mod hosts;
@@ -23,6 +25,7 @@ mod recount;
 mod released_rules;
 mod servers;
 mod sites;
+mod sql;
 mod state;
 mod strangers;
 #[expect(dead_code, reason = "the library's own tests use the rest")]

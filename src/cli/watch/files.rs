@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::read::source::{self, Archives};
 use crate::read::source::{Input, is_rotated_copy};
 use crate::run::Settings;
 
@@ -15,9 +16,10 @@ pub struct Files {
 
 /// A named file comes with its rotated copies, which hold its history and its last lines.
 pub fn discover(paths: &[PathBuf], settings: &Settings) -> Vec<Input> {
-    let (mut inputs, mut seen) = (settings.discover(paths), HashSet::new());
+    let find = |paths: &[_]| source::discover(paths, settings.config.split_by, Archives::Unopened);
+    let (mut inputs, mut seen) = (find(paths), HashSet::new());
     let rotated = paths.iter().filter(|path| !path.is_dir()).flat_map(|path| rotated(path));
-    let rotated = settings.discover(&Vec::from_iter(rotated));
+    let rotated = find(&Vec::from_iter(rotated));
     inputs.extend(rotated.into_iter().map(|input| Input { named: false, ..input }));
     inputs.retain(|input| {
         (input.regular || input.error.is_some()) && seen.insert(input.path.clone())

@@ -31,5 +31,6 @@ pub mod sizes;
 pub mod standing;
 
 pub use options::Options;
+pub use scanners::Scanners;
 pub use scope::Scope;
 pub use sitemap::Sitemap;

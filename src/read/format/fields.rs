@@ -4,11 +4,11 @@ use jiff::tz::TimeZone;
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 
 use super::escapes::{Escapes, unescape};
-use super::kinds::{is_address, is_host, is_missing, is_token};
-use super::roles::{ROLES, Role};
+use super::kinds::{is_address, is_agent, is_host, is_missing, is_token, is_url};
 use super::time::{Stamp, digits};
 use super::{prefix::prefix, split};
 use crate::model::{Request, Skip, Spacing};
+use crate::read::roles::{ROLES, Role};
 use crate::url::normalize::escapes::escape_at;
 use crate::url::normalize::parts::split_absolute;
 
@@ -158,6 +158,10 @@ impl<'a> Fields<'a> {
         if self.dialect == Dialect::Dashed {
             target = without_dash(target).unwrap_or(target);
         }
+        let (mut from, mut by) = (self.get(Role::Referrer), self.get(Role::Agent));
+        if !matches!(from, [] | [b'h', ..]) && are_swapped(from, by) {
+            (from, by) = (by, from);
+        }
         Ok(Request {
             time: self.stamp.resolve(zone),
             site: self.get(Role::Site),
@@ -169,8 +173,8 @@ impl<'a> Fields<'a> {
             target,
             status,
             bytes: size(self.get(Role::Bytes)),
-            referrer: self.referrer(referrer),
-            agent: unescape(self.get(Role::Agent), self.escapes, agent),
+            referrer: self.referrer(from, referrer),
+            agent: unescape(by, self.escapes, agent),
             spacing: match self.dialect {
                 Dialect::W3c => Spacing::Plus,
                 Dialect::CloudFront | Dialect::Akamai => Spacing::Percent,
@@ -196,11 +200,7 @@ impl<'a> Fields<'a> {
     }
 
     #[inline(always)]
-    fn referrer<'r>(&self, room: &'r mut Vec<u8>) -> &'r [u8]
-    where
-        'a: 'r,
-    {
-        let logged = self.get(Role::Referrer);
+    fn referrer<'r>(&self, logged: &'r [u8], room: &'r mut Vec<u8>) -> &'r [u8] {
         if self.dialect != Dialect::CloudFront || split::find(b'%', logged).is_none() {
             return unescape(logged, self.escapes, room);
         }
@@ -268,6 +268,15 @@ impl<'a> Fields<'a> {
         }
         out
     }
+}
+
+/// A server's format may have been changed in the middle of a log, and both columns are quoted text.
+#[cold]
+fn are_swapped(referrer: &[u8], agent: &[u8]) -> bool {
+    is_agent(referrer)
+        && split_host(referrer).is_none()
+        && !split::word(referrer).0.contains(&b':')
+        && (agent.is_empty() || is_url(agent))
 }
 
 /// Caddy logs a failed request once more as an error, and Cloudflare logs its own requests too.

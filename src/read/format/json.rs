@@ -6,10 +6,11 @@ use hashbrown::HashMap;
 
 use super::escapes::{Escapes, closing_quote};
 use super::fields::{Dialect, Fields, fits_status};
+use super::kinds::is_method;
 use super::plan::{End, Plan};
-use super::roles::{self, ROLES, Role};
 use super::time;
 use crate::model::Seconds;
+use crate::read::roles::{self, ROLES, Role};
 
 /// Caddy needs four levels.
 pub const MAX_DEPTH: usize = 32;
@@ -75,6 +76,23 @@ pub fn read<'a>(line: &'a [u8], keys: &mut Keys, fields: &mut Fields<'a>) -> Opt
         fields.escapes = Escapes::All;
     }
     is_request.then_some(())
+}
+
+/// The log line that an object holds under one key, if the object is no request itself.
+pub fn line_inside(line: &[u8], keys: &mut Keys) -> Option<Vec<u8>> {
+    use serde_json::Value as Json;
+    if !line.starts_with(b"{") || read(line, keys, &mut Fields::default()).is_some() {
+        return None;
+    }
+    let object: serde_json::Map<String, Json> =
+        serde_json::from_slice(line.strip_suffix(b",").unwrap_or(line)).ok()?;
+    let named = |name| object.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+    let inner = match roles::LINE_NAMES.split_ascii_whitespace().find_map(named)?.1 {
+        Json::String(text) => text.clone().into_bytes(),
+        // The journal's way with what is not UTF-8.
+        bytes => serde_json::from_value(bytes.clone()).ok()?,
+    };
+    Some(super::wrappers::unwrap(&inner, &mut Vec::new()).to_vec())
 }
 
 /// The plan for lines that have the keys of `sample`, in its order.
@@ -167,6 +185,12 @@ impl<'a, 'w> Walk<'a, 'w> {
                 (b"null", rest) => return Some(rest),
                 (value, rest) => (text, value.trim_ascii_end(), rest),
             },
+        };
+        // Some logs have only the method under `request`.
+        let meaning = if meaning.0 == Role::Request && is_method(value) {
+            (Role::Method, u8::MAX - 1)
+        } else {
+            meaning
         };
         if let Some(values) = &mut self.values {
             let is_quoted = onward.get(value.len()) == Some(&b'"');

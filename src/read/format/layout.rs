@@ -92,7 +92,7 @@ impl Layout {
 
     /// What reports call this layout, given one of its lines.
     pub fn name(&self, fields: &Fields) -> &'static str {
-        use super::roles::Role;
+        use crate::read::roles::Role;
         match self {
             Layout::Ncsa(_) => {
                 let has_host = !super::prefix::prefix(fields.get(Role::Prefix)).host.is_empty();

@@ -8,13 +8,18 @@ use super::kinds::{
 use super::layout::Layout;
 use super::ncsa::{self, Tail};
 use super::pattern::Pattern;
-use super::roles::{self, Role};
 use super::shape::Shape;
 use super::time;
 use crate::model::is_private;
+use crate::read::roles::{self, Role};
 
 /// With fewer lines, a size that looks like a status proves nothing against the usual order.
 const MIN_SAMPLE: usize = 3;
+/// It takes this many URLs that are served again to tell a size from a duration.
+const MIN_REPEATS: usize = 8;
+/// A size is then the same at least this often, and a duration less often than this.
+const STEADY: f64 = 0.8;
+const UNSTEADY: f64 = 0.5;
 
 /// The layout of `line`. `sample` holds other lines of the log, of any layout, and
 /// `is_first` says that no layout is known yet.
@@ -50,6 +55,7 @@ pub fn learn<'a>(
         // One line out of many is damaged, not a layout.
         return None;
     }
+    table.find_size(target, status);
     table.find_the_rest(status);
     let pattern = table.pattern();
     let usual = [
@@ -206,22 +212,47 @@ impl Sample<'_> {
         Some(if candidates.iter().any(is_rival) { Certainty::Ambiguous } else { Certainty::Clear })
     }
 
-    fn find_the_rest(&mut self, status: usize) {
-        let size = status + 1;
-        let is_free = |table: &Self, column| table.roles.get(column) == Some(&Role::Unused);
-        let is_size = |value: &[u8]| time::digits(value).is_some();
-        let repeats_status = || {
+    /// The size is the number after the status, unless the values say that that is a duration.
+    fn find_size(&mut self, target: usize, status: usize) {
+        let is_number = |&column: &usize| {
+            self.shape.keys[column].is_empty()
+                && self.values(column).all(|it| time::digits(it).is_some())
+        };
+        let repeats_status = |column| {
             self.rows.len() >= MIN_SAMPLE
-                && self.share(size, is_status) >= 0.9
+                && self.share(column, is_status) >= 0.9
                 && !self.shape.has_prefix
         };
-        if is_free(self, size)
-            && self.shape.keys[size].is_empty()
-            && self.values(size).all(is_size)
-            && !repeats_status()
-        {
-            self.roles[size] = Role::Bytes;
-        }
+        let later = || self.free().filter(|&column| column > status);
+        // Fields with keys may stand between the two.
+        let next = later().find(|&column| self.shape.keys[column].is_empty());
+        let usual = next.filter(is_number).filter(|&column| !repeats_status(column));
+        let steadiness = |column| self.steadiness(column, target, status);
+        let is_duration = usual.and_then(steadiness).is_some_and(|it| it < UNSTEADY);
+        let steady = later().filter(is_number).find(|&column| steadiness(column) >= Some(STEADY));
+        let size = if is_duration || usual.is_none() { steady.or(usual) } else { usual };
+        size.filter(|_| self.column(Role::Bytes).is_none())
+            .inspect(|&column| self.roles[column] = Role::Bytes);
+    }
+
+    /// How often a number is the same when a URL is served again, as a size is and a duration is
+    /// not. `None` if the sample does not say, or if all URLs have one number.
+    fn steadiness(&self, column: usize, target: usize, status: usize) -> Option<f64> {
+        let url = [Role::Request, Role::Target, Role::LoosePath]
+            .iter()
+            .find_map(|&it| self.column(it))
+            .unwrap_or(target);
+        let served = self.rows.iter().filter(|row| row[status] == b"200");
+        let mut served = Vec::from_iter(served.map(|row| (row[url], row[column])));
+        served.sort_by_key(|(url, _)| *url);
+        let again = Vec::from_iter(served.windows(2).filter(|pair| pair[0].0 == pair[1].0));
+        let same = again.iter().filter(|pair| pair[0].1 == pair[1].1).count();
+        let differs = served.windows(2).any(|pair| pair[0].1 != pair[1].1);
+        (again.len() >= MIN_REPEATS && differs).then(|| same as f64 / again.len() as f64)
+    }
+
+    fn find_the_rest(&mut self, status: usize) {
+        let is_free = |table: &Self, column| table.roles.get(column) == Some(&Role::Unused);
         // The combined format's pair of quoted fields, which a sample may show only as dashes.
         let is_pair = |&column: &usize| {
             [column, column + 1].into_iter().all(|c| {

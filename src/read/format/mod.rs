@@ -15,7 +15,6 @@ mod plan;
 mod prefix;
 mod presets;
 mod reader;
-mod roles;
 mod shape;
 mod spec;
 mod split;
@@ -35,6 +34,7 @@ pub use split::lines;
 pub use survey::{BARE_RETURNS, SURVEY_SIZE, Survey};
 
 use crate::error::Result;
+use crate::read::roles;
 use layout::Layout;
 
 /// What the user said about the logs' format.

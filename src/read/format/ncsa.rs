@@ -4,8 +4,8 @@ use super::escapes::{Escapes, closing_quote};
 use super::fields::{Fields, fits_status};
 use super::kinds::is_missing;
 use super::plan::Plan;
-use super::roles::Role;
 use super::{split, time};
+use crate::read::roles::Role;
 
 /// Whether more fields may follow the user agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

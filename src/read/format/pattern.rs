@@ -5,9 +5,9 @@ use super::escapes::{Escapes, closing_quote};
 use super::fields::{Dialect, Fields, fits_status};
 use super::kinds::is_token;
 use super::plan::{End, Plan, Times};
-use super::roles::Role;
 use super::time::{self, Stamp};
 use super::{ncsa, split};
+use crate::read::roles::Role;
 
 #[derive(Debug, Clone, Default)]
 pub struct Pattern {

@@ -5,8 +5,8 @@
 
 use super::fields::Fields;
 use super::kinds::is_token;
-use super::roles::Role;
 use super::time::{self, Minute, Stamp};
+use crate::read::roles::Role;
 use crate::simd;
 
 #[derive(Debug, Clone)]

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use super::escapes::Escapes;
 use super::fields::Dialect;
 use super::pattern::Pattern;
-use super::roles::Role;
 use super::spec;
+use crate::read::roles::Role;
 
 pub struct Preset {
     pub name: &'static str,

@@ -7,9 +7,9 @@ use jiff::tz::TimeZone;
 use super::fields::{Fields, Scratch};
 use super::layout::{Context, Layout};
 use super::plan::{Line, Plan};
-use super::roles::Role;
 use super::{Format, json, lines, survey, time, w3c, wrappers};
 use crate::model::{Request, Skip};
+use crate::read::roles::Role;
 use crate::read::source::{MAX_LINE, is_binary};
 use crate::simd::{self, Cpu};
 
@@ -169,9 +169,19 @@ impl LineReader {
         sink: &mut impl Sink,
     ) -> Result<(), Skip> {
         let line = wrappers::unwrap(raw, &mut self.unwrapped);
-        match self.parser.parse(line, context, sink) {
+        if let Some(result) = self.parser.parse(line, context, sink) {
+            return result;
+        }
+        let inside = json::line_inside(line, &mut self.parser.keys);
+        match inside.as_ref().and_then(|line| self.parser.parse(line, context, sink)) {
             Some(result) => result,
-            None => self.parser.parse_unknown(raw, line, following, context, sink),
+            None => self.parser.parse_unknown(
+                raw,
+                inside.as_deref().unwrap_or(line),
+                following,
+                context,
+                sink,
+            ),
         }
     }
 }

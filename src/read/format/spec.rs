@@ -11,8 +11,8 @@ use nom::{IResult, Parser};
 use super::escapes::Escapes;
 use super::fields::Dialect;
 use super::pattern::Pattern;
-use super::roles::{self, Role};
 use crate::error::{Result, fail};
+use crate::read::roles::{self, Role};
 
 /// Twice what either server accepts as one argument.
 pub const MAX_FORMAT: usize = 16 << 10;

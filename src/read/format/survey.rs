@@ -2,13 +2,12 @@
 
 use std::cmp::Reverse;
 use std::io::Read;
-use std::path::Path;
 
 use super::fields::Fields;
-use super::json::Keys;
+use super::json::{Keys, line_inside};
 use super::layout::{Context, Layout};
 use super::{Format, lines, wrappers};
-use crate::read::source::Stream;
+use crate::read::source::Input;
 
 /// How much of a log's start is looked at. Fixed, so that the chunk size changes nothing.
 pub const SURVEY_SIZE: usize = 128 << 10;
@@ -38,8 +37,12 @@ pub fn detect<'a>(
     // Looking ahead is costly, and most lines that get here are no requests at all.
     let mut layout = Layout::detect(line, &[], true)?;
     if !matches!(layout, Layout::Json) {
-        let sample: Vec<_> =
-            following.map(|line| wrappers::unwrap(line, &mut Vec::new()).to_vec()).collect();
+        let mut keys = Keys::default();
+        let unwrapped = |raw| {
+            let line = wrappers::unwrap(raw, &mut Vec::new()).to_vec();
+            line_inside(&line, &mut keys).unwrap_or(line)
+        };
+        let sample = Vec::from_iter(following.map(unwrapped));
         layout = Layout::detect(
             line,
             &sample.iter().map(Vec::as_slice).collect::<Vec<_>>(),
@@ -53,10 +56,9 @@ pub fn detect<'a>(
 
 impl Survey {
     /// It finds nothing in a file that cannot be read.
-    pub fn of_file(path: &Path, format: &Format) -> Survey {
+    pub fn of_input(input: &Input, format: &Format) -> Survey {
         let mut start = Vec::new();
-        let stream = Stream::of_path(path).and_then(Stream::in_lines);
-        let _ = stream.and_then(|it| it.take(SURVEY_SIZE as u64).read_to_end(&mut start));
+        let _ = input.open().and_then(|it| it.take(SURVEY_SIZE as u64).read_to_end(&mut start));
         Survey::of(&start, format)
     }
 
@@ -68,6 +70,8 @@ impl Survey {
         let mut rest = lines(start);
         while let Some(raw) = rest.next().filter(|_| fitting < SAMPLE) {
             let line = wrappers::unwrap(raw, &mut room);
+            let inside = line_inside(line, &mut keys);
+            let line = inside.as_deref().unwrap_or(line);
             if line.starts_with(b"#") {
                 context.follow(line);
             } else if context.is_error_line(line) {

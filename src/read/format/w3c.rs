@@ -5,10 +5,10 @@ use super::kinds::{
     is_address, is_agent, is_host, is_method, is_missing, is_status, is_token, is_url,
 };
 use super::plan::{End, Plan, Times};
-use super::roles::{self, Role};
 use super::split;
 use super::time::{self, Stamp, digits};
 use crate::model::{DAY, HOUR, Seconds};
+use crate::read::roles::{self, Role};
 
 /// Bounds the work that one `#Fields` line can cause for each line after it.
 const MAX_COLUMNS: usize = 256;

@@ -126,14 +126,18 @@ fn syslog(line: &[u8]) -> Option<&[u8]> {
         _ => None,
     };
     let rest = old_style.map(|(_, rest)| rest).or_else(|| after_time(line))?;
-    let (host, rest) = word(rest.strip_prefix(b" ")?);
-    let (tag, message) = word(rest);
+    let rest = rest.strip_prefix(b" ")?;
+    let message = after_tag(rest).or(old_style.map(|_| word(rest).1))?;
+    // The journal keeps the host and the tag that nginx has sent, after its own.
+    Some(after_tag(message).unwrap_or(message))
+}
+
+/// What follows `host tag: `, or `tag: ` alone.
+fn after_tag(text: &[u8]) -> Option<&[u8]> {
     let is_tag = |word: &[u8]| word.ends_with(b":") && word != b"unix:" && !word.ends_with(b"::");
-    match () {
-        _ if is_tag(host) => Some(rest),
-        _ if is_tag(tag) => Some(message),
-        _ => old_style.map(|_| rest),
-    }
+    let (first, rest) = word(text);
+    let (second, message) = word(rest);
+    if is_tag(first) { Some(rest) } else { is_tag(second).then_some(message) }
 }
 
 /// `web-1  | line`, as Docker Compose writes, perhaps in colour.

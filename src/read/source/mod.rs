@@ -1,17 +1,22 @@
 //! Finds, decompresses and identifies inputs, and cuts them into chunks of whole lines.
 
+mod archive;
 mod chunks;
+mod dates;
+mod exports;
 mod marks;
 mod naming;
 mod plan;
 mod records;
 mod repeats;
 mod stream;
+mod unpack;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
+use rayon::prelude::*;
 
 pub use chunks::{Chunker, Cut, MAX_LINE};
 pub use marks::{Mark, Position, REACH, Trail, quick_hash, stable_hash};
@@ -42,13 +47,16 @@ pub struct Input {
     /// Why the search could not enter or follow it.
     pub error: Option<String>,
     /// A few other files of its series, such as its rotated copies.
-    pub neighbours: Vec<PathBuf>,
+    pub neighbours: Vec<Input>,
+    /// Where it lies in the archive at `path`.
+    pub member: Option<archive::Member>,
 }
 
 impl Input {
     pub fn open(&self) -> io::Result<Stream> {
         match (&self.error, &self.path) {
             (Some(error), _) => Err(io::Error::other(error.clone())),
+            _ if let Some(member) = &self.member => member.open()?.in_lines(),
             (None, Some(path)) => Stream::of_path(path)?.in_lines(),
             (None, None) => Stream::of_pipe(Box::new(io::stdin()))?.in_lines(),
         }
@@ -76,8 +84,15 @@ impl Input {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Archives {
+    AsFolders,
+    /// For whoever looks again every few seconds, which listing them is too slow for.
+    Unopened,
+}
+
 /// Every input under `paths`, in a fixed order. `-` is standard input.
-pub fn discover(paths: &[PathBuf], split: Option<SplitBy>) -> Vec<Input> {
+pub fn discover(paths: &[PathBuf], split: Option<SplitBy>, archives: Archives) -> Vec<Input> {
     let file = |path: &Path, named: bool, metadata: io::Result<std::fs::Metadata>| Input {
         name: path.display().to_string(),
         path: Some(path.to_owned()),
@@ -86,7 +101,7 @@ pub fn discover(paths: &[PathBuf], split: Option<SplitBy>) -> Vec<Input> {
         size: metadata.as_ref().map_or(0, |metadata| metadata.len()),
         site: naming::site_of(path, split),
         error: metadata.err().map(|error| error.to_string()),
-        neighbours: Vec::new(),
+        ..Input::default()
     };
     let mut inputs: Vec<Input> = Vec::new();
     for path in paths {
@@ -123,21 +138,47 @@ pub fn discover(paths: &[PathBuf], split: Option<SplitBy>) -> Vec<Input> {
             inputs.push(file(path, true, path.metadata()));
         }
     }
+    if archives == Archives::AsFolders {
+        inputs = inputs.into_par_iter().flat_map_iter(|input| members(input, split)).collect();
+    }
     note_neighbours(&mut inputs);
     inputs
+}
+
+/// The files in it, if it is an archive, and otherwise itself.
+fn members(input: Input, split: Option<SplitBy>) -> Vec<Input> {
+    let may_be = |path: &&Path| input.regular && (input.named || naming::has_archive_name(path));
+    let Some(mut listing) = input.path.as_deref().filter(may_be).and_then(archive::list) else {
+        return vec![input];
+    };
+    listing.sort_by(|a, b| a.0.cmp(&b.0));
+    let member = |(name, member): (String, io::Result<archive::Member>)| {
+        let name =
+            if name.is_empty() { input.name.clone() } else { format!("{}/{name}", input.name) };
+        Input {
+            site: naming::site_of(Path::new(&name), split),
+            name,
+            named: false,
+            size: member.as_ref().map_or(0, |member| member.length),
+            error: member.as_ref().err().map(io::Error::to_string),
+            member: member.ok(),
+            ..input.clone()
+        }
+    };
+    listing.into_iter().map(member).collect()
 }
 
 fn note_neighbours(inputs: &mut [Input]) {
     /// One of these is enough to show what the series is, and the others may be damaged too.
     const MAX_NEIGHBOURS: usize = 4;
-    let mut by_series: HashMap<_, Vec<PathBuf>> = HashMap::new();
-    let with_content = inputs.iter().filter(|input| input.regular && input.size > 0);
-    for path in with_content.flat_map(|input| &input.path) {
-        by_series.entry(series(path)).or_default().push(path.clone());
+    let mut by_series: HashMap<_, Vec<Input>> = HashMap::new();
+    for input in inputs.iter().filter(|input| input.regular && input.size > 0) {
+        let known = by_series.entry(series(Path::new(&input.name))).or_default();
+        known.extend((known.len() <= MAX_NEIGHBOURS).then(|| input.clone()));
     }
-    for Input { path, neighbours, .. } in inputs {
-        let all = path.as_deref().and_then(|path| by_series.get(&series(path)));
-        let others = all.into_iter().flatten().filter(|other| Some(*other) != path.as_ref());
-        *neighbours = others.take(MAX_NEIGHBOURS).cloned().collect();
+    for Input { name, neighbours, .. } in inputs {
+        let all = by_series.get(&series(Path::new(name))).into_iter().flatten();
+        *neighbours =
+            all.filter(|other| other.name != *name).take(MAX_NEIGHBOURS).cloned().collect();
     }
 }

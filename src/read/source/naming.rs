@@ -50,6 +50,12 @@ pub fn has_compressed_name(path: &Path) -> bool {
     path.extension().is_some_and(|ending| COMPRESSED.iter().any(|known| ending == *known))
 }
 
+pub fn has_archive_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let mut endings = name.split('.').skip(1);
+    endings.any(|it| ["zip", "tar", "tgz", "tbz", "tbz2", "txz", "tzst"].contains(&it))
+}
+
 /// Whether it is named as in `shop.access.log.1`.
 pub fn is_called_access_log(path: &Path) -> bool {
     let has_log = path.file_name().is_some_and(|name| name.to_string_lossy().contains("log"));

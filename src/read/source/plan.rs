@@ -131,6 +131,9 @@ impl Position {
 /// A hash of a file's size and both its ends, where compressors put their checksum.
 fn seal(input: &Input) -> io::Result<u64> {
     const END: u64 = 4096;
+    if let Some(member) = &input.member {
+        return Ok(member.seal);
+    }
     let mut file = File::open(input.path.as_ref().ok_or(io::ErrorKind::NotFound)?)?;
     let size = file.metadata()?.len();
     let mut ends = Vec::with_capacity(2 * END as usize);

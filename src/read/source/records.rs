@@ -5,6 +5,8 @@ use std::io::{self, Read};
 
 /// No more of a line's start is kept while it may still be a document's punctuation.
 const MAX_LEAD: usize = 64;
+/// So many of its first bytes tell a document from a log.
+const LOOK_AHEAD: usize = 265;
 
 pub struct Records<R> {
     inner: R,
@@ -24,6 +26,7 @@ impl Records<()> {
     /// How many objects are around the records of a document that starts so. `None` is no
     /// document, or one whose records have a line each already.
     pub fn depth_in(start: &[u8]) -> Option<usize> {
+        let start = &start[..start.len().min(LOOK_AHEAD)];
         let bare = Vec::from_iter(start.iter().copied().filter(|byte| !byte.is_ascii_whitespace()));
         let after_brace = &start[start.iter().position(|&byte| byte == b'{')? + 1..];
         let is_spread = after_brace.starts_with(b"\n") || after_brace.starts_with(b"\r\n");

@@ -1,23 +1,16 @@
 //! A file's bytes as text, whatever it was compressed with.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use flate2::bufread::GzDecoder;
-
+use super::exports::{self, Export};
 use super::naming::has_compressed_name;
 use super::records::Records;
+use super::unpack::{Archive, Bytes, MAGIC_LENGTH, compression, peek, unpack};
 use crate::error::{About, Result, fail};
-
-type Bytes = Box<dyn Read + Send>;
-
-/// Enough to see the mark of a tar archive, which is at byte 257.
-const MAGIC_LENGTH: u64 = 265;
-/// Covers a log that nginx compressed and logrotate compressed again.
-const MAX_LAYERS: usize = 3;
 
 /// Decompressed UTF-8, or whatever bytes the server wrote.
 pub struct Stream {
@@ -38,11 +31,10 @@ impl Stream {
         if !file.metadata()?.is_file() {
             return Stream::of_pipe(Box::new(file));
         }
-        let magic = read_magic(&mut file)?;
-        file.rewind()?;
+        let magic = read_start(&mut file, MAGIC_LENGTH)?;
         let has_bom =
             matches!(magic[..], [0xEF, 0xBB, 0xBF, ..] | [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
-        if has_bom || compression(&magic)?.is_some() {
+        if has_bom || compression(&magic).is_some() || Archive::of(&magic).is_some() {
             return Stream::of_pipe(Box::new(file));
         }
         Ok(Stream { inner: Inner::Plain(file), compressed: false, taken: Arc::default() })
@@ -53,26 +45,20 @@ impl Stream {
         let mut stream = Stream::of_file(File::open(path)?)?;
         if let Inner::Plain(file) = &mut stream.inner
             && has_compressed_name(path)
+            && is_binary(&read_start(file, MAGIC_LENGTH)?)
         {
-            if is_binary(&read_magic(file)?) {
-                return Err(io::Error::new(io::ErrorKind::InvalidData, "it has no valid header"));
-            }
-            file.rewind()?;
+            return Err(io::Error::new(io::ErrorKind::InvalidData, "it has no valid header"));
         }
         Ok(stream)
     }
 
     pub fn of_pipe(pipe: Bytes) -> io::Result<Stream> {
         let taken = Arc::<AtomicU64>::default();
-        let mut bytes: Bytes = Box::new(Metered(pipe, taken.clone()));
-        let mut compressed = false;
-        for _ in 0..MAX_LAYERS {
-            let magic;
-            (magic, bytes) = peek(bytes);
-            let Some(decoder) = compression(&magic)? else { break };
-            bytes = decoder(BufReader::with_capacity(64 << 10, bytes))?;
-            compressed = true;
+        let unpacked = unpack(Box::new(Metered(pipe, taken.clone())))?;
+        if let Some(archive) = unpacked.archive {
+            return Err(io::Error::new(io::ErrorKind::Unsupported, refusal(archive)));
         }
+        let (bytes, compressed) = (unpacked.bytes, unpacked.was_compressed);
         let text = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
@@ -80,33 +66,35 @@ impl Stream {
         Ok(Stream { inner: Inner::Decoded(Box::new(text)), compressed, taken })
     }
 
-    /// The same, with a JSON document's records each on a line of its own.
-    pub fn in_lines(mut self) -> io::Result<Stream> {
-        let (start, depth);
-        self.inner = match self.inner {
-            Inner::Plain(mut file) => {
-                start = read_magic(&mut file)?;
-                file.rewind()?;
-                depth = Records::depth_in(&start);
-                match depth {
-                    Some(_) => Inner::Decoded(Box::new(Metered(file, self.taken.clone()))),
-                    None => Inner::Plain(file),
-                }
-            }
-            Inner::Decoded(bytes) => {
-                let whole;
-                (start, whole) = peek(bytes);
-                depth = Records::depth_in(&start);
-                Inner::Decoded(whole)
-            }
+    /// The same, with the records of a JSON document or a CSV export each on a line of its own.
+    pub fn in_lines(self) -> io::Result<Stream> {
+        let needs_lines =
+            |start: &[u8]| Records::depth_in(start).is_some() || Export::of(start).is_some();
+        let bytes: Bytes = match self.inner {
+            Inner::Plain(mut file) => match read_start(&mut file, exports::MAX_HEADER)? {
+                start if needs_lines(&start) => Box::new(Metered(file, self.taken.clone())),
+                _ => return Ok(Stream { inner: Inner::Plain(file), ..self }),
+            },
+            Inner::Decoded(bytes) => bytes,
         };
-        self.inner = match (self.inner, depth) {
-            (Inner::Decoded(bytes), Some(depth)) => {
-                Inner::Decoded(Box::new(Records::new(bytes, depth)))
-            }
-            (inner, _) => inner,
+        let (start, bytes) = peek(bytes, exports::MAX_HEADER);
+        let lines: Bytes = match (Records::depth_in(&start), Export::of(&start)) {
+            (Some(depth), _) => Box::new(Records::new(bytes, depth)),
+            (None, Some(export)) => export.lines(bytes),
+            (None, None) => bytes,
         };
-        Ok(self)
+        Ok(Stream { inner: Inner::Decoded(lines), ..self })
+    }
+
+    /// A file in an archive. It fails once it has given `limit` bytes.
+    pub fn of_member(bytes: Bytes, limit: u64) -> io::Result<Stream> {
+        let stream = Stream::of_pipe(bytes)?;
+        let taken = stream.taken.clone();
+        Ok(Stream {
+            inner: Inner::Decoded(Box::new(Limited(stream.take(limit)))),
+            compressed: true,
+            taken,
+        })
     }
 
     /// Whether its offsets are those of the file.
@@ -150,90 +138,34 @@ pub fn is_binary(bytes: &[u8]) -> bool {
     bytes.iter().any(|&byte| byte < b'\t') && str::from_utf8(bytes).is_err()
 }
 
-/// The first bytes, and all of them again.
-fn peek(mut bytes: Bytes) -> (Vec<u8>, Bytes) {
-    let mut magic = Vec::new();
-    // A damaged start is an error only after the lines before the damage.
-    let rest: Bytes = match bytes.by_ref().take(MAGIC_LENGTH).read_to_end(&mut magic) {
-        Ok(_) => bytes,
-        Err(error) => Box::new(Failing(Some(error))),
+fn read_start(file: &mut File, length: u64) -> io::Result<Vec<u8>> {
+    let mut start = Vec::with_capacity(length as usize);
+    file.take(length).read_to_end(&mut start)?;
+    file.rewind().map(|()| start)
+}
+
+fn refusal(archive: Archive) -> String {
+    let kind = match archive {
+        Archive::SevenZip => {
+            return "this is a 7z archive; unpack it, or make a zip or a tar".into();
+        }
+        Archive::Zip => "zip",
+        Archive::Tar => "tar",
     };
-    (magic.clone(), Box::new(Cursor::new(magic).chain(rest)))
+    format!(
+        "this is a {kind} archive, and none is read from inside another, from a pipe or by watch; \
+         save it as a file of its own, and name that"
+    )
 }
 
-fn read_magic(file: &mut File) -> io::Result<Vec<u8>> {
-    let mut magic = Vec::with_capacity(MAGIC_LENGTH as usize);
-    file.take(MAGIC_LENGTH).read_to_end(&mut magic)?;
-    Ok(magic)
-}
+pub const SWELLS: &str =
+    "it unpacks to over 200 times the archive's size, so unpack it if that is meant";
 
-type Decoder = fn(BufReader<Bytes>) -> io::Result<Bytes>;
+struct Limited(io::Take<Stream>);
 
-/// The decoder that these first bytes call for. An archive is `Unsupported`.
-fn compression(magic: &[u8]) -> io::Result<Option<Decoder>> {
-    let archive = |kind: &str, command: &str| {
-        let message =
-            format!("this is a {kind} archive; unpack it, or pipe it in with `{command}`");
-        Err(io::Error::new(io::ErrorKind::Unsupported, message))
-    };
-    Ok(Some(match magic {
-        [0x1F, 0x8B, ..] => |bytes| Ok(Box::new(Members(Some(GzDecoder::new(bytes))))),
-        // The second is a skippable frame, which pzstd writes first.
-        [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-            |bytes| Ok(Box::new(Zstd(zstd::Decoder::with_buffer(bytes)?)))
-        }
-        [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
-            |bytes| Ok(Box::new(bzip2::bufread::MultiBzDecoder::new(bytes)))
-        }
-        [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => {
-            |bytes| Ok(Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(bytes)))
-        }
-        [b'P', b'K', 3 | 5, 4 | 6, ..] => return archive("zip", "unzip -p FILE"),
-        [b'7', b'z', 0xBC, 0xAF, ..] => return archive("7z", "7z x -so FILE"),
-        _ if matches!(magic.get(257..263), Some(b"ustar\0" | b"ustar ")) => {
-            return archive("tar", "tar -xOf FILE");
-        }
-        _ => return Ok(None),
-    }))
-}
-
-/// Every member of a gzip file. NULs after one are padding, as they are for gzip itself.
-struct Members(Option<GzDecoder<BufReader<Bytes>>>);
-
-impl Read for Members {
+impl Read for Limited {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = self.0.as_mut().filter(|_| !buffer.is_empty()) {
-            if let count @ 1.. = member.read(buffer)? {
-                return Ok(count);
-            }
-            let rest = member.get_mut();
-            while let padding @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count()
-            {
-                rest.consume(padding);
-            }
-            let has_more = !rest.fill_buf()?.is_empty();
-            self.0 =
-                self.0.take().filter(|_| has_more).map(|done| GzDecoder::new(done.into_inner()));
-        }
-        Ok(0)
-    }
-}
-
-/// Gives zstd's complaints the kind that those of the other decoders have.
-struct Zstd(zstd::Decoder<'static, BufReader<Bytes>>);
-
-impl Read for Zstd {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|error| match error.kind() {
-            // The library has no other way to tell this error apart.
-            io::ErrorKind::Other if error.to_string().contains("too much memory") => {
-                io::Error::other(
-                    "its zstd window is over 128 MiB; pipe it in with `zstd -dc --long=31 FILE`",
-                )
-            }
-            io::ErrorKind::Other => io::Error::new(io::ErrorKind::InvalidData, error),
-            _ => error,
-        })
+        if self.0.limit() == 0 { Err(io::Error::other(SWELLS)) } else { self.0.read(buffer) }
     }
 }
 
@@ -244,14 +176,6 @@ impl<R: Read> Read for Metered<R> {
         let count = self.0.read(buffer)?;
         self.1.fetch_add(count as u64, Ordering::Relaxed);
         Ok(count)
-    }
-}
-
-struct Failing(Option<io::Error>);
-
-impl Read for Failing {
-    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        self.0.take().map_or(Ok(0), Err)
     }
 }
 

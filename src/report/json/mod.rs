@@ -20,7 +20,7 @@ use crate::safe::is_unsafe;
 use crate::url::normalize::escapes::to_text;
 
 /// serde_json escapes C0 controls itself, and writes each run of text between them whole.
-struct Escaping<W>(W);
+pub(super) struct Escaping<W>(pub W);
 
 impl<W: Write> Write for Escaping<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -140,7 +140,7 @@ impl<'a> Work<'a> {
             return None;
         }
         let note = |error: io::Error| match error.kind() {
-            io::ErrorKind::Unsupported if !input.named => {
+            io::ErrorKind::Unsupported if !input.named && input.member.is_none() => {
                 outcome.note = Some(PassedOver::Because(error.to_string()))
             }
             _ => outcome.error = Some(reader::describe(&error)),

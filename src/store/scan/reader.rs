@@ -252,7 +252,7 @@ fn refuse(
 /// Whether its name says that it is an access log, or is that of neighbours which are.
 pub fn should_be_a_log(input: &Input, format: &Format) -> bool {
     is_called_access_log(Path::new(&input.name))
-        || input.neighbours.iter().any(|path| Survey::of_file(path, format).name.is_some())
+        || input.neighbours.iter().any(|other| Survey::of_input(other, format).name.is_some())
 }
 
 fn is_corruption(error: &io::Error) -> bool {

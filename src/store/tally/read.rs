@@ -104,7 +104,16 @@ impl Tally {
         Ok(())
     }
 
-    /// The same for those that are asked for. It skips the streams that have no row of `names`.
+    /// Puts the `number`th piece of a partition's rows in `rows`. Returns whether it has that many.
+    pub fn piece(&self, partition: usize, number: usize, rows: &mut Vec<Row>) -> Result<bool> {
+        let Some(piece) = self.partitions[partition].rows.iter().flatten().nth(number) else {
+            return Ok(false);
+        };
+        self.spill.read_part(piece, 0..piece.length(), &mut Vec::new())?.clone_into(rows);
+        Ok(true)
+    }
+
+    /// Visits the rows that are asked for. It skips the streams that have no row of `names`.
     pub(super) fn rows_of(
         &self,
         partition: usize,

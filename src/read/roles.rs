@@ -52,7 +52,7 @@ const NAMES: &[(Role, &str)] = &[
     (
         Role::Method,
         "proxy.method request_method method requestmethod clientrequestmethod http_method verb \
-         http.request.method httprequest.requestmethod cs_method reqmethod",
+         http.request.method httprequest.requestmethod request_verb cs_method reqmethod",
     ),
     (
         Role::Target,
@@ -76,7 +76,7 @@ const NAMES: &[(Role, &str)] = &[
         "proxy.statuscode status downstreamstatus edgeresponsestatus status_code statuscode \
          response_code response_status http_status http_status_code response.status \
          response.status_code res.statuscode http.response.status_code http.status_code \
-         http.status httprequest.status httpstatuscode sc_status response code",
+         http.status httprequest.status httpstatuscode elb_status_code sc_status response code",
     ),
     (
         Role::Bytes,
@@ -88,13 +88,13 @@ const NAMES: &[(Role, &str)] = &[
     (
         Role::Host,
         "proxy.host originalhost http_host requesthost clientrequesthost request.host request_host \
-         x_host_header vhost virtual_host host url.domain domain authority :authority req.headers.host \
+         x_host_header host_header vhost virtual_host host url.domain domain authority :authority req.headers.host \
          server_name servername reqhost cs_host domain_name server.address",
     ),
     (
         Role::Scheme,
         "proxy.scheme http_x_forwarded_proto scheme requestscheme clientrequestscheme \
-         request_scheme url.scheme cs_protocol",
+         request_scheme url.scheme cs_protocol request_protocol",
     ),
     (Role::Source, "clientrequestsource logger"),
     (Role::Port, "server_port reqport s_port"),
@@ -104,7 +104,7 @@ const NAMES: &[(Role, &str)] = &[
          remote_ip remoteip request.remote_ip request.remote_addr client.ip source.ip \
          httprequest.remoteip ip addr client remote c_ip cliip remote_address client.address \
          network.client.ip downstream_remote_address source_ip proxy_protocol_addr \
-         realip_remote_addr",
+         realip_remote_addr request_ip",
     ),
     (
         Role::Forwarded,
@@ -117,20 +117,24 @@ const NAMES: &[(Role, &str)] = &[
         Role::Referrer,
         "proxy.referer http_referer http_referrer referer referrer request_referer \
          clientrequestreferer request.headers.referer req.headers.referer http.request.referrer \
-         httprequest.referer cs(referer)",
+         httprequest.referer cs(referer) cs_referer cs_referrer",
     ),
     (
         Role::Agent,
         "proxy.useragent http_user_agent user_agent useragent agent ua request_user_agent \
          clientrequestuseragent request.headers.user_agent req.headers.user_agent \
-         user_agent.original httprequest.useragent cs(user_agent)",
+         user_agent.original httprequest.useragent cs(user_agent) cs_user_agent",
     ),
     (
         Role::Location,
         "sent_http_location upstream_http_location resp_headers.location downstream_location \
-         redirect_location location response.headers.location res.headers.location",
+         redirect_location location response.headers.location res.headers.location redirect_url",
     ),
 ];
+
+/// The columns and keys in which consoles and log shippers put a whole line, the surest first.
+pub const LINE_NAMES: &str = "@message textPayload _raw event.original SyslogMessage LogMessage \
+    LogEntry RawData ResultDescription message log line msg";
 
 /// Objects that log shippers and platforms put around a server's own keys.
 const ENVELOPES: &str = "@fields fields nginx access jsonpayload properties _source attributes \
