@@ -84,11 +84,11 @@ fn a_csv_is_read_by_its_header() {
 #[test]
 fn a_row_that_cannot_be_read_is_counted_and_a_doubtful_date_is_named() {
     let folder = Folder::new();
-    let rows = "time,url,status\n2026-09-01 08:00:00,/a,200\n2026-09-01,/b\nstatus,time,url\n404,2026-09-01 08:00:01,/c\n";
+    let rows = "My export\ntime,url,status\n2026-09-01 08:00:00,/a,200\n2026-09-01,/b\nstatus,time,url\n404,2026-09-01 08:00:01,/c\n";
     let file = &folder.write("a.csv", rows).run("--format json a.csv").json()["files"][0];
     assert_eq!(
         (&file["requests"], &file["skipped"]),
-        (&json!(2), &json!({"comment": 2, "malformed": 1}))
+        (&json!(2), &json!({"comment": 2, "malformed": 2}))
     );
     let ran =
         folder.write("b.csv", "time,url,status\n06/05/2026 08:00,/a,200\n").run("b.csv").expect(2);

@@ -14,6 +14,8 @@ use crate::read::roles::{self, Role};
 pub const MAX_HEADER: u64 = 16 << 10;
 /// So many bytes of rows show whether dates start with the day or the month.
 const DATE_SAMPLE: u64 = 4 << 20;
+/// A title, or Excel's hint at the delimiter, may stand above the header.
+const MAX_TITLE_LINES: usize = 8;
 const MAX_ROW: u64 = 2 << 20;
 
 pub struct Export {
@@ -29,11 +31,16 @@ enum Columns {
 }
 
 impl Export {
-    /// `None` unless `start` begins with a header.
+    /// `None` unless `start` has a header, before any request.
     pub fn of(start: &[u8]) -> Option<Export> {
-        let mut lines = start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-        // The first is Excel's hint at the delimiter.
-        let line = lines.find(|line| !line.starts_with(b"sep=") && !line.is_empty())?;
+        let lines =
+            start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).take(MAX_TITLE_LINES);
+        lines
+            .take_while(|line| memchr::memmem::find(line, b"GET").is_none())
+            .find_map(Export::with_header)
+    }
+
+    fn with_header(line: &[u8]) -> Option<Export> {
         line.first().filter(|first| first.is_ascii_alphabetic() || b"\"@_".contains(first))?;
         b",;\t".iter().filter(|it| line.contains(it)).find_map(|&delimiter| {
             let header = reader(delimiter, line).into_byte_records().next()?.ok()?;
@@ -129,8 +136,8 @@ impl Lines {
             return Ok(());
         }
         // Exports may have been joined. Every request has a slash.
-        let may_be_header =
-            !self.row.as_slice().contains(&b'/') || self.rows.position().record() <= 2;
+        let may_be_header = !self.row.as_slice().contains(&b'/')
+            || self.rows.position().record() <= MAX_TITLE_LINES as u64;
         let header = may_be_header.then(|| Columns::of(&self.row)).flatten();
         match &self.columns {
             _ if header.is_some() || self.row.as_slice().starts_with(b"sep=") => out.push(b'#'),
@@ -166,7 +173,9 @@ impl Lines {
                     out.extend(value.iter().filter(|it| it.is_ascii_digit()))
                 }
                 // A table that has empty cells writes its numbers as decimals.
-                (Role::Bytes | Role::Status, [number @ .., b'.', b'0']) => escape(number, out),
+                (Role::Bytes | Role::Status | Role::Port, [number @ .., b'.', b'0']) => {
+                    escape(number, out)
+                }
                 (_, value) => escape(value, out),
             }
             out.extend(b"\",");
@@ -179,10 +188,11 @@ impl Lines {
 
 /// Whether it is a number such as `12,345` or `1.234.567`.
 fn is_grouped(value: &[u8]) -> bool {
-    let groups = value.split(|byte| b",. '".contains(byte)).enumerate();
-    groups
-        .into_iter()
-        .all(|(at, it)| (at == 0 || it.len() == 3) && it.iter().all(u8::is_ascii_digit))
+    let mut groups = value
+        .split(|byte| b",. '".contains(byte) || !byte.is_ascii())
+        .filter(|it| !it.is_empty())
+        .enumerate();
+    groups.all(|(at, it)| (at == 0 || it.len() == 3) && it.iter().all(u8::is_ascii_digit))
 }
 
 fn escape(value: &[u8], out: &mut Vec<u8>) {
