@@ -37,6 +37,13 @@ pub struct Against {
     origin: Origin,
 }
 
+/// How one server is reached.
+struct Access {
+    address: Url,
+    headers: HeaderMap,
+    trusted: Vec<ureq::tls::Certificate<'static>>,
+}
+
 /// What was learnt, and what was not.
 pub struct Asked<T> {
     pub value: T,
@@ -59,21 +66,48 @@ pub fn web_address(text: &str, flag: &str) -> Result<Url> {
     }
 }
 
+fn site_address(text: &str, flag: &str) -> Result<Url> {
+    Some(web_address(text, flag)?).filter(|url| &url[Position::BeforePath..] == "/").ok_or_else(
+        || fail(format!("{flag} takes only a scheme, a host and a port; leave out the path")),
+    )
+}
+
 impl AgainstArgs {
     /// `None` without the flag. Nothing is connected to yet.
     pub fn prepare(&self, config: &Config, quiet: bool) -> Result<Option<Against>> {
         let Some(text) = &self.against else { return Ok(None) };
-        let (given, own) = (web_address(text, "--against")?, &config.against);
-        if &given[Position::BeforePath..] != "/" {
-            return Err(fail(
-                "--against takes only a scheme, a host and a port; leave out the path",
-            ));
-        }
+        let given = site_address(text, "--against")?;
+        let ca = self.ca.as_deref().or(config.against.ca.as_deref());
+        let access = Access {
+            address: self.address(&given, config)?,
+            headers: self.headers(&given, config)?,
+            trusted: ca.map_or_else(|| Ok(system_certificates()), certificates_in)?,
+        };
+        self.remote(&given, access, config, quiet).map(Some)
+    }
+
+    /// The same for `--old-site`, which gets the same manners, and none of the other's secrets.
+    pub fn prepare_old_site(&self, text: &str, config: &Config, quiet: bool) -> Result<Against> {
+        let given = site_address(text, "--old-site")?;
+        let access = Access {
+            address: given.clone(),
+            headers: HeaderMap::new(),
+            trusted: system_certificates(),
+        };
+        self.remote(&given, access, config, quiet)
+    }
+
+    fn remote(
+        &self,
+        given: &Url,
+        Access { address, headers, trusted }: Access,
+        config: &Config,
+        quiet: bool,
+    ) -> Result<Against> {
+        let own = &config.against;
         let origin =
             format!("{}://{}", given.scheme(), &given[Position::BeforeHost..Position::AfterPort]);
         let url = web_address(&origin, "--against")?;
-        let address = self.address(&url, config)?;
-        let headers = self.headers(&given, config)?;
         let named = headers.get(header::HOST).map(|host| host_name(host.as_bytes()));
 
         let rate = self.rate.or(own.rate).unwrap_or(RATE);
@@ -88,10 +122,9 @@ impl AgainstArgs {
             requests: self.max_requests.or(own.max_requests).map_or(MAX_REQUESTS, u64::from),
             time: duration(self.max_time.or(own.max_time).unwrap_or(MAX_TIME)),
         };
-        let ca = self.ca.as_deref().or(own.ca.as_deref());
         let connection = Connection {
             address: address.as_str().parse().map_err(|_| fail("--against: it is no valid URL"))?,
-            trusted: ca.map_or_else(|| Ok(system_certificates()), certificates_in)?,
+            trusted,
             timeout: duration(self.timeout.or(own.timeout).unwrap_or(TIMEOUT)),
             at_once: at_once as usize,
         };
@@ -99,10 +132,10 @@ impl AgainstArgs {
         let remote =
             Remote::new(connection.agent()?, origin, headers, (at_once as usize, limits), bar);
         let port = address.port_or_known_default().unwrap_or_default();
-        Ok(Some(Against {
+        Ok(Against {
             remote: if self.dry_run { remote.dry() } else { remote },
             origin: Origin { url, port, hosts: Vec::from_iter(named) },
-        }))
+        })
     }
 
     /// Where to connect to. With no port of its own, it has the URL's.
@@ -187,6 +220,10 @@ impl Against {
         session.add_answers(asked.value);
         session.report.warnings.extend(asked.warnings);
         Ok(())
+    }
+
+    pub fn host(&self) -> &str {
+        self.origin.url.host_str().unwrap_or_default()
     }
 
     /// Ends a dry run.

@@ -13,6 +13,33 @@ use crate::run::config::Span;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+/// What `--help` prints. It fits a terminal of 24 lines.
+pub const SHORT_HELP: &str = "\
+Finds duplicate URLs and broken slugs in nginx, Apache and IIS access logs.
+
+Usage: slugwatch [OPTIONS] [PATH]...    Logs, folders, archives, or a pipe
+
+  slugwatch /var/log/nginx                  What should I fix?
+  slugwatch /var/log/nginx -o report.html   The same, as a page to work in
+  slugwatch explain /some/page LOGS         Why does it say that?
+  slugwatch redirects --server nginx LOGS   Write the redirects
+  slugwatch --state s.db --new-only LOGS    From cron: only what is new
+
+Options:
+  -o, --output <FILE>   Write .html, .md, .json, .csv or .txt; repeatable
+      --all             Every row, and what is fine too
+      --since <WHEN>    Only requests from this date or span ago (7d) on
+      --host <HOST>     Only this site
+      --sitemap <FILE>  Hold the logs against this sitemap too
+      --against <URL>   Confirm the findings by asking this server
+      --help-all        Every option and command, and the exit statuses
+
+More commands, each with its own --help:
+  crawl, sql            What crawlers fetch; any question about the requests
+  map, verify           Plan a relaunch, and check it
+  watch                 Alert when pages break
+";
+
 const EXAMPLES: &str = "\
 Examples:
   A pipe:       zcat -f access.log* | slugwatch
@@ -31,6 +58,9 @@ Exit status:
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    /// Print every option and command
+    #[arg(long)]
+    pub help_all: bool,
     #[command(flatten)]
     pub report: ReportArgs,
 }
@@ -94,6 +124,9 @@ pub struct ReportArgs {
     pub against: AgainstArgs,
     #[command(flatten)]
     pub delivery: DeliveryArgs,
+    /// It is one of those of `each-site`, whose overview its page links to.
+    #[arg(skip)]
+    pub has_overview: bool,
 }
 
 #[derive(Args, Default)]
@@ -305,7 +338,7 @@ pub struct CrawlArgs {
     /// One table in place of the overview
     #[arg(long, value_name = "WHAT")]
     pub by: Option<By>,
-    /// Daily rates before and after this date, or of the logs' last span (7d) and the one before
+    /// Daily rates before and after this date; or of a month (2026-12) or the logs' last span (7d), and the one before
     #[arg(long, value_name = "WHEN")]
     pub compare: Option<String>,
     #[command(flatten)]
@@ -378,9 +411,12 @@ pub struct MapArgs {
     /// The old URLs: a sitemap, a list, or a crawler's CSV; repeatable, and optional with logs
     #[arg(long, value_name = "LIST")]
     pub old: Vec<PathBuf>,
-    /// The new URLs, in the same ways; repeatable
-    #[arg(long, value_name = "LIST", required = true)]
+    /// The new URLs, in the same ways; repeatable [default: the sitemaps of --against]
+    #[arg(long, value_name = "LIST", required_unless_present = "against")]
     pub new: Vec<PathBuf>,
+    /// Ask the old site for its pages' titles, such as https://example.com
+    #[arg(long, value_name = "URL", requires = "against")]
+    pub old_site: Option<String>,
     #[command(flatten)]
     pub file: FileArgs,
     #[command(flatten)]

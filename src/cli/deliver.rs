@@ -18,7 +18,9 @@ use super::against::web_address;
 use super::console::variable;
 use crate::check::http::{Connection, cause, certificates_in, retry_after, system_certificates};
 
-const TIMEOUT: Duration = Duration::from_secs(10);
+/// A receiver may do its work before it answers, and would get the news twice if it were given up on.
+const TIMEOUT: Duration = Duration::from_secs(60);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const EXEC_TIMEOUT: Duration = Duration::from_secs(30);
 /// A run that ends tries again after each of these.
 const RETRY_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
@@ -112,8 +114,8 @@ impl Courier {
 
 fn post(url: &Url, agent: &ureq::Agent, message: &Message) -> Result<(), Undelivered> {
     let body = Chat::at(url.path()).body(&message.text, message.fields.clone()).to_string();
-    let (cause, pause) = match agent.post(url.as_str()).content_type("application/json").send(body)
-    {
+    let request = agent.post(url.as_str()).config().timeout_connect(Some(CONNECT_TIMEOUT)).build();
+    let (cause, pause) = match request.content_type("application/json").send(body) {
         Ok(response) if response.status().is_success() => return Ok(()),
         Ok(response) => {
             let pause =

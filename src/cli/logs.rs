@@ -13,7 +13,7 @@ use crate::run::{Need, Session, Settings};
 use crate::store::state::{Access, State, side_files};
 use clap::{CommandFactory, ValueEnum};
 
-use super::args::{Cli, InputArgs, LogArgs, PolicyArgs, Slash};
+use super::args::{Cli, InputArgs, LogArgs, PolicyArgs, SHORT_HELP, Slash};
 use super::shell::Shell;
 use super::{Failure, console};
 
@@ -47,7 +47,7 @@ impl InputArgs {
                 command.display()
             )));
         } else if self.paths.is_empty() && !has_state && std::io::stdin().is_terminal() {
-            return Err(fail(format!("no log given\n\n{}", Cli::command().render_help())));
+            return Err(fail(format!("no log given\n\n{SHORT_HELP}")));
         }
         Ok(if self.paths.is_empty() && !has_state {
             vec!["-".into()]

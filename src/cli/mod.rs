@@ -27,9 +27,9 @@ use std::process::ExitCode;
 
 use crate::Error;
 use crate::store::state::{self, OnDamage, OpenError};
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
-use args::{Cli, Command, MergeArgs};
+use args::{Cli, Command, MergeArgs, SHORT_HELP};
 
 /// Where several apply, the last of them here is used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,8 +83,10 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Result<Status, Failure> {
-    let cli = Cli::parse();
+    let matches = Cli::command().override_help(SHORT_HELP).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match cli.command {
+        None if cli.help_all => Ok(Cli::command().print_help().map(|()| Status::Done)?),
         None => report::run(cli.report),
         Some(Command::Parse(args)) => parse::run(args),
         Some(Command::Crawl(args)) => crawl::run(args),

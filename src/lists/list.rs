@@ -9,7 +9,7 @@ use super::sitemap::urls_of;
 use crate::error::{About, Result, fail};
 use crate::read::source::read_text;
 
-const MAX_URLS: usize = 1_000_000;
+pub const MAX_URLS: usize = 1_000_000;
 /// What crawlers call their columns, in lower case and with nothing but letters.
 const URL: [&str; 7] = ["address", "url", "urls", "pageurl", "page", "loc", "toppages"];
 const TITLE: [&str; 4] = ["title", "pagetitle", "metatitle", "titletag"];

@@ -6,7 +6,7 @@ pub mod records;
 mod robots;
 mod sitemap;
 
-pub use list::{Listed, read_lists};
+pub use list::{Listed, MAX_URLS, read_lists};
 pub use records::with_scheme;
-pub use robots::{Robots, rule_matches};
-pub use sitemap::read_sitemaps;
+pub use robots::{Robots, rule_matches, sitemaps_in};
+pub use sitemap::{parse_sitemap, read_sitemaps};

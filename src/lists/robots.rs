@@ -97,6 +97,12 @@ impl Rule {
 }
 
 /// A line's name in lower case, and its value. Two words need no colon.
+/// The URLs of its `Sitemap` lines.
+pub fn sitemaps_in(robots: &str) -> impl Iterator<Item = &str> {
+    let fields = robots.trim_start_matches('\u{feff}').split(['\n', '\r']).filter_map(field);
+    fields.filter(|(name, url)| name == "sitemap" && !url.is_empty()).map(|(_, url)| url)
+}
+
 fn field(line: &str) -> Option<(String, &str)> {
     let line = line.split('#').next()?.trim();
     let two_words =

@@ -40,7 +40,7 @@ pub fn urls_of(
             continue;
         }
         let text = text.take().map_or_else(|| read_text(&path), Ok)?;
-        for url in parse(&text, each).about(path.display())?.iter().rev() {
+        for url in parse_sitemap(&text, each).about(path.display())?.iter().rev() {
             let is_given = |name: &Path| given.iter().any(|it| it.file_name() == name.file_name());
             match local_copy(&path, url) {
                 Ok(copy) => pending.push(copy),
@@ -82,7 +82,7 @@ fn local_copy(index: &Path, url: &str) -> Result<PathBuf, PathBuf> {
 }
 
 /// Gives `each` the pages, and returns the sitemaps that an index lists.
-fn parse(text: &str, each: &mut dyn FnMut(&str)) -> Result<Vec<String>> {
+pub fn parse_sitemap(text: &str, each: &mut dyn FnMut(&str)) -> Result<Vec<String>> {
     let mut sitemaps = Vec::new();
     if !text.trim_start().starts_with('<') {
         for (index, line) in text.lines().map(str::trim).enumerate() {
@@ -162,7 +162,7 @@ fn atom_link(tag: &BytesStart, open: &[String]) -> Option<String> {
 #[cfg(test)]
 fn pages(text: &str) -> Result<Vec<String>> {
     let mut pages = Vec::new();
-    parse(text, &mut |url| pages.push(url.to_owned())).map(|_| pages)
+    parse_sitemap(text, &mut |url| pages.push(url.to_owned())).map(|_| pages)
 }
 
 #[test]

@@ -35,25 +35,29 @@ fn began(alert: &Alert) -> String {
                 count(alert.pages, "file")
             )
         }
+        Trouble::LockedOut => format!("nearly all visitors get a {status}, since {since}"),
+        Trouble::SentHome => format!("nearly all pages redirect to the home page, since {since}"),
+        Trouble::CrawlerRefused => format!("search crawlers get a {status}, since {since}"),
         Trouble::Silence => format!("the log has been silent since {since}"),
     }
 }
 
 fn over(alert: &Alert) -> String {
+    let (lasted, since) = (span(alert.time - alert.since), moment(alert.since));
     let (what, noun) = match alert.trouble {
         Trouble::NotFound => ("the 404s", "page"),
         Trouble::ServerError => ("the server errors", "page"),
         Trouble::RedirectLoop => ("the redirect loop", "page"),
         Trouble::MissingFiles => ("the 404s", "file"),
-        Trouble::Silence => {
-            return format!("the log is written again, after {}", span(alert.time - alert.since));
+        Trouble::LockedOut | Trouble::SentHome => {
+            return format!("visitors get their pages again, after {lasted}");
         }
+        Trouble::CrawlerRefused => {
+            return format!("search crawlers are served again, after {lasted}");
+        }
+        Trouble::Silence => return format!("the log is written again, after {lasted}"),
     };
-    let (pages, since) = (count(alert.pages, noun), moment(alert.since));
-    format!(
-        "{what} of {pages}, which began on {since}, ended after {}",
-        span(alert.time - alert.since)
-    )
+    format!("{what} of {}, which began on {since}, ended after {lasted}", count(alert.pages, noun))
 }
 
 fn summary(alert: &Alert) -> String {
@@ -89,14 +93,20 @@ pub fn text(alert: &Alert, inputs: &str) -> String {
         (Event::Began, Trouble::Silence) => {
             lines.push("Check that the server is up, and still writes to this log.".into())
         }
-        (Event::Over, Trouble::Silence) => {}
+        (Event::Over, _) if alert.pages == 0 => {}
         (Event::Over, _) if alert.mended == alert.pages => lines.push("None fails now.".into()),
         (Event::Over, _) => lines.push(format!(
             "Seen to be mended: {}. Nobody has asked for the rest lately.",
             number(alert.mended as u64)
         )),
         (Event::Began, _) => {
-            lines.push(format!("So far {} met this.", count(alert.visitors, "visitor")));
+            lines.push(match alert.trouble {
+                Trouble::CrawlerRefused => {
+                    "Exempt them from the rate limit or the firewall, or they will crawl less."
+                        .into()
+                }
+                _ => format!("So far {} met this.", count(alert.visitors, "visitor")),
+            });
             lines.extend(alert.urls.iter().take(SHOWN).map(|(url, new)| match new {
                 Some(new) => format!("- {} may now be {}", shown(url), shown(new)),
                 None => format!("- {}", shown(url)),

@@ -61,8 +61,12 @@ fn summary(map: &Map) -> String {
             count(all, "visit")
         ),
     };
+    let handled = match map.handled {
+        0 => String::new(),
+        urls => format!("The new site already redirects or retires {}. ", number(urls as u64)),
+    };
     format!(
-        "{} to move: {} sure, {} to check, and {} with no guess. {} unchanged. {cover}",
+        "{} to move: {} sure, {} to check, and {} with no guess. {} unchanged. {handled}{cover}",
         count(map.rows.len(), "URL"),
         of(OldUrl::is_sure),
         of(|row| row.new.is_some() && !row.is_sure()),

@@ -3,7 +3,7 @@
 use super::Rows;
 use super::document::{Document, Item, Part};
 use super::terminal::Ink;
-use super::wording::verify::{sentences, sum};
+use super::wording::verify::{lost_page, sentences, sum};
 use crate::check::verify::{Checked, Outcome, Verification};
 use crate::model::name_of;
 use crate::words::{count, number};
@@ -55,6 +55,19 @@ pub fn document(verification: &Verification, shown: Rows) -> Document {
         &verification.unmapped,
         most,
         |url| Item::new("  ", url),
+    );
+    let lost = verification.live.as_ref().map_or(&[][..], |live| &live.lost);
+    document.add_list(
+        "Live in the logs, lost on the site, and not in the map",
+        lost,
+        most,
+        |page| {
+            Item { ink: Ink::Red, ..Item::new("  ", &page.url) }.with_detail(&lost_page(
+                page.status,
+                page.landings,
+                page.hits,
+            ))
+        },
     );
     let sentences = [vec![sum(verification)], sentences(verification)].concat();
     document.add_list("In all", &sentences, usize::MAX, |sentence| Item::new("  ", sentence));

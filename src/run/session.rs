@@ -8,8 +8,8 @@ use crate::crawl::{self, Choice, Crawl, Question};
 use crate::error::{ErrorKind, Result, fail};
 use crate::judge::advice::map::Map;
 use crate::judge::advice::{self, Advice};
-use crate::judge::proof::Scope;
 use crate::judge::proof::sites::Sites;
+use crate::judge::proof::{Scope, census};
 use crate::judge::symptoms::{self, Checks, Findings};
 use crate::lists::Listed;
 use crate::memory::{Memory, Use};
@@ -77,6 +77,15 @@ impl Session {
             let hosts = some_of(listed, 3);
             Ok((!is_used)
                 .then(|| format!("the sitemap is not used: it is for another host, {hosts}")))
+        })
+    }
+
+    /// The paths that are live in the logs of the site of this name, or else of the busiest.
+    pub fn live_paths(&self, host: &str) -> Result<Vec<String>> {
+        self.settings.judge(|options| {
+            let mut scope = Scope::read(&self.tally, options)?;
+            let site = scope.sites.likeliest(self.settings.rules.site(host));
+            Ok(census::live(site, &scope)?.into_iter().map(|page| page.path).collect())
         })
     }
 

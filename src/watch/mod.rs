@@ -3,6 +3,7 @@
 
 mod arrivals;
 mod incident;
+mod lockout;
 mod page;
 mod pulse;
 mod recent;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::judge::proof::builds::{code_stem, is_of_a_build};
 use crate::judge::proof::enough::HANDFUL;
 use crate::lists::crawlers::Crawler;
-use crate::model::{Answer, DAY, Seconds};
+use crate::model::{Answer, DAY, HOUR, Seconds};
 use crate::store::tally::{Client, Marks, Origin, Row};
 
 /// Of each kind of answer, a form keeps the latest request of this many clients.
@@ -18,6 +19,11 @@ const MAX_FORMS: usize = 8;
 const MIN_ROUNDS: u32 = 4;
 /// A page whose 404s were told and over so often, with no day between them, comes and goes.
 const MAX_RELAPSES: u8 = 3;
+
+/// A style or a script is new for this long after it was first served.
+const NEW_FOR: Seconds = HOUR;
+/// Files that were first served this close together came with one release.
+const SAME_RELEASE: Seconds = 30;
 
 /// A request, with its texts.
 #[derive(Debug, Clone)]
@@ -53,7 +59,10 @@ pub struct WatchedPage {
     pub is_file: bool,
     pub forms: Vec<Form>,
     pub last_seen: Seconds,
+    first_live: Option<Seconds>,
     pub last_live: Option<Seconds>,
+    /// It is a style or a script that a release has renamed.
+    is_replaced: bool,
     /// When it last redirected for good, or answered 410.
     last_retired: Option<Seconds>,
     /// More than one client has got it.
@@ -131,7 +140,7 @@ impl WatchedPage {
     fn trouble(&mut self, row: &Row) -> Option<Trouble> {
         match row.status {
             _ if row.marks.has(Marks::NEXT) => None,
-            404 if self.is_file => Some(Trouble::MissingFiles),
+            404 if self.is_file && !self.is_replaced => Some(Trouble::MissingFiles),
             _ if self.is_file => None,
             404 => Some(Trouble::NotFound),
             500.. => Some(Trouble::ServerError),
@@ -154,6 +163,7 @@ impl WatchedPage {
                 let first = self.first_client.replace(self.first_client.unwrap_or(client));
                 self.has_worked |= first.is_some_and(|it| it != client || client == Client::NONE);
             }
+            (self.first_live, self.is_replaced) = (self.first_live.or(Some(time)), false);
             (self.last_live, self.rounds.count) = (self.last_live.max(Some(time)), 0);
         } else if row.answer() == Answer::Moved || row.status == 410 {
             self.last_retired = self.last_retired.max(Some(time));
@@ -184,7 +194,7 @@ impl WatchedPage {
         let mended = match failure.trouble {
             Trouble::RedirectLoop => (self.rounds.sent_on >= HANDFUL).then_some(self.rounds.time),
             Trouble::NotFound | Trouble::MissingFiles => self.last_retired,
-            Trouble::ServerError | Trouble::Silence => None,
+            _ => None,
         };
         self.last_live.max(mended).filter(|&time| time > failure.last)
     }
@@ -196,6 +206,34 @@ impl WatchedPage {
             let is_past = |it: &(Request, bool)| it.0.row.answer() == Answer::Gone;
             self.forms.iter_mut().for_each(|form| form.requests.retain(|it| !is_past(it)));
         }
+    }
+
+    /// Whether it is a style or a script that was first served a short while ago.
+    pub fn is_new_code(&self, now: Seconds) -> bool {
+        self.first_live.is_some_and(|first| now - first < NEW_FOR)
+            && self.is_file
+            && code_stem(&self.key).is_some()
+    }
+
+    /// `main-3fa85f64.js` may give way to any later script, and `app.v1.css` to `app.v2.css`.
+    pub fn may_give_way_to(&self, new: &WatchedPage) -> bool {
+        fn name(key: &str) -> Option<&str> {
+            Some(code_stem(key)?.rsplit_once(['-', '.'])?.0)
+        }
+        let is_renamed = is_of_a_build(&self.key)
+            || name(&self.key).is_some_and(|it| Some(it) == name(&new.key));
+        let is_later =
+            self.first_live.is_some_and(|first| new.first_live > Some(first + SAME_RELEASE));
+        !self.is_replaced
+            && is_renamed
+            && is_later
+            && self.key.rsplit('.').next() == new.key.rsplit('.').next()
+    }
+
+    pub fn give_way(&mut self, time: Seconds) {
+        self.is_replaced = true;
+        self.last_retired = self.failure.map(|it| time.max(it.last + 1));
+        self.failure.iter_mut().for_each(|it| it.mended = self.last_retired);
     }
 
     pub fn comes_and_goes(&self) -> bool {
@@ -271,5 +309,9 @@ pub enum Trouble {
     ServerError,
     RedirectLoop,
     MissingFiles,
+    /// These three are of a whole site, and of no page: see `lockout.rs`.
+    LockedOut,
+    SentHome,
+    CrawlerRefused,
     Silence,
 }

@@ -73,6 +73,13 @@ impl Recent {
         self.pages.entry(self.id(site, key)).and_modify(WatchedPage::start_afresh);
     }
 
+    /// Notes that the file `new` has taken the place of `old`, and returns whether it has.
+    pub fn replace(&mut self, old: Id, new: Id, time: Seconds) -> bool {
+        let is_heir =
+            self.get(old).zip(self.get(new)).is_some_and(|(old, new)| old.may_give_way_to(new));
+        is_heir.then(|| self.pages.entry(old).and_modify(|page| page.give_way(time))).is_some()
+    }
+
     pub fn add_visits(&mut self, tally: &Tally) {
         self.visits.merge(tally.totals.visits.clone());
     }

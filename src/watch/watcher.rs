@@ -7,6 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::arrivals::{Arrival, Texts};
 use super::incident::{Alert, CALM, FRESH, Incident, Incidents, Recovery};
+use super::lockout::{self, Run, TROUBLES, Turn};
 use super::page::{Change, Trouble, WatchedPage};
 use super::pulse::Pulse;
 use super::recent::{Id, MEMORY_SPAN, Recent};
@@ -47,6 +48,7 @@ pub struct Watcher {
     recent: Recent,
     pulse: Pulse,
     suspects: BTreeMap<(String, Trouble), Suspects>,
+    runs: HashMap<String, [Run; TROUBLES.len()]>,
     /// When each site last served a page.
     last_success: HashMap<String, Seconds>,
     /// When there is something to look at.
@@ -112,6 +114,7 @@ impl Watcher {
         self.due = self.due.map(|due| due.max(from));
         texts.each(0..PARTITIONS, from..last + 1, |arrival| {
             self.advance(arrival.request.row.time() - 1, options)?;
+            self.add_to_runs(&arrival);
             self.add(arrival);
             self.recent.make_room(options);
             Ok(())
@@ -120,6 +123,7 @@ impl Watcher {
         self.recent.prune(last);
         self.pulse.prune(last);
         self.last_success.retain(|_, time| last - *time < FRESH);
+        self.runs.retain(|site, _| self.pulse.last(site).is_some());
         self.incidents.open.retain(|it| last - it.alert.time < MEMORY_SPAN);
         Ok(())
     }
@@ -138,6 +142,57 @@ impl Watcher {
         self.alerts(MAX_WAIT + STEP, options)
     }
 
+    fn add_to_runs(&mut self, arrival: &Arrival) {
+        let (site, time) = (arrival.site, arrival.request.row.time());
+        let has_worked =
+            self.recent.find(site, arrival.name.key()).is_some_and(|page| page.has_worked);
+        for (at, trouble) in TROUBLES.into_iter().enumerate() {
+            let Some(met) = lockout::met(trouble, arrival, has_worked) else { continue };
+            let is_own = |it: &Incident| it.alert.trouble == trouble && it.alert.site == site;
+            let told = self.incidents.open.iter().position(is_own);
+            match (
+                self.runs.entry_ref(site).or_default()[at].add(
+                    trouble,
+                    met,
+                    arrival,
+                    told.is_some(),
+                ),
+                told,
+            ) {
+                (Some(Turn::Begins(alert)), _) => self.begin(alert, Vec::new()),
+                (Some(Turn::Ends), Some(at)) => {
+                    self.alerts.push(self.incidents.open.remove(at).end(time, 0))
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// A release renames its styles and scripts, and pages that were cached ask for the old names
+    /// for a while. Those are no fault, once the file that takes their place is served.
+    fn excuse_replaced(&mut self, new: Id, site: &str, time: Seconds) {
+        let suspects = self
+            .suspects
+            .iter()
+            .filter(|((own, trouble), _)| own == site && *trouble == Trouble::MissingFiles);
+        let told = self
+            .incidents
+            .open
+            .iter()
+            .filter(|it| it.alert.site == site && it.alert.trouble == Trouble::MissingFiles);
+        let told = told.flat_map(|it| &it.keys).map(|key| self.recent.id(site, key));
+        for old in Vec::from_iter(suspects.flat_map(|(_, it)| it.pages.iter().copied()).chain(told))
+        {
+            if self.recent.replace(old, new, time) {
+                self.look_by(time + STEP);
+            }
+        }
+    }
+
+    fn look_by(&mut self, time: Seconds) {
+        self.due = Some(self.due.map_or(time, |due| due.min(time)));
+    }
+
     fn add(&mut self, arrival: Arrival) {
         let (row, site) = (arrival.request.row, arrival.site);
         let time = row.time();
@@ -146,6 +201,10 @@ impl Watcher {
             *last = time.max(*last);
         }
         let (id, page, change) = self.recent.add(arrival);
+        if row.status == 200 && page.is_new_code(time) {
+            self.excuse_replaced(id, site, time);
+        }
+        let Some(page) = self.recent.get(id) else { return };
         let Some(failure) = page.failure.filter(|_| change != Change::None) else { return };
         // A file may never have worked, if a release has just begun to load it.
         let has_history = self.pulse.first(site).is_some_and(|first| time - first > DAY);
@@ -165,7 +224,7 @@ impl Watcher {
         } else if !is_told || change == Change::Fails {
             return;
         }
-        self.due = Some(self.due.map_or(time + STEP, |due| due.min(time + STEP)));
+        self.look_by(time + STEP);
     }
 
     fn advance(&mut self, now: Seconds, options: &Options) -> Result<()> {

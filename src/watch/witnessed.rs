@@ -29,7 +29,7 @@ fn is_about(trouble: Trouble, finding: &Finding) -> bool {
         Trouble::ServerError => NoticeKind::ServerError,
         Trouble::RedirectLoop => NoticeKind::RedirectLoop,
         Trouble::MissingFiles => NoticeKind::MissingFile,
-        Trouble::NotFound | Trouble::Silence => return finding.is(Kind::Broken),
+        _ => return finding.is(Kind::Broken),
     };
     finding.trouble == advice::Trouble::Notice(kind)
 }

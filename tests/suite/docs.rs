@@ -58,3 +58,14 @@ fn the_packaged_man_page_and_completions_are_current() {
         assert!(is_current, "run `cargo run -- {command} > {path}`");
     }
 }
+
+#[test]
+fn the_help_fits_one_screen_and_names_only_what_there_is() {
+    let [short, long] = ["--help", "--help-all"].map(|flag| Folder::new().run(flag).expect(0).out);
+    assert!(short.lines().count() <= 24 && short.lines().all(|line| line.len() < 80), "{short}");
+    let long = long + &Folder::new().run("redirects --help").expect(0).out;
+    for flag in short.split_whitespace().filter(|word| word.starts_with("--")) {
+        assert!(long.contains(flag.trim_end_matches(':')), "{flag}");
+    }
+    assert!(long.contains("--max-memory") && long.contains("each-site"));
+}

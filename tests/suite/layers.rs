@@ -80,8 +80,8 @@ fn no_folder_imports_a_later_one() {
         place.unwrap_or_else(|| panic!("{module} has no place in the order"))
     };
     let mut faults = Vec::new();
-    // The `mod.rs` of `read` and the like only names its folders.
-    for (module, others) in imports().into_iter().filter(|(_, others)| !others.is_empty()) {
+    for (module, others) in imports() {
+        assert!(!others.contains("check"), "{module}");
         let later = others.iter().filter(|other| place(other) > place(&module));
         faults.extend(later.map(|other| format!("{module} imports {other}")));
     }

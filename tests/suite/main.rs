@@ -16,6 +16,7 @@ mod history;
 mod hosts;
 mod html;
 mod input;
+mod launch;
 mod layers;
 mod library;
 mod migration;

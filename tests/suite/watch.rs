@@ -404,3 +404,86 @@ fn nginx_and_logrotate_give_one_alert_for_each_cause_and_one_at_its_end() {
         );
     }
 }
+
+#[test]
+fn a_site_that_turns_all_away_is_told_and_a_private_page_is_not() {
+    let after = || busy(200..260, 2, 0..20, 200);
+    let told = |kind, pages| [format!("began {kind} {pages}"), format!("over {kind} 0")];
+    assert_eq!(gists(&[busy(10..160, 2, 0..20, 403), after()]), told("locked-out", 16));
+    let by_google = |hits: Vec<Hit>| {
+        Vec::from_iter(hits.into_iter().map(|it| Hit { agent: GOOGLEBOT.into(), ..it }))
+    };
+    let crawls = by_google([busy(10..160, 10, 0..20, 429), after()].concat());
+    assert_eq!(gists(&[crawls, busy(10..160, 2, 20..40, 200)]), told("crawler-refused", 5));
+    // The log has no `Location`, so only each visitor's next request shows it.
+    let sent_home = busy(10..160, 2, 0..20, 301).into_iter();
+    let sent_home =
+        sent_home.flat_map(|it| [it.clone(), Hit { target: "/".into(), status: 200, ..it }]);
+    assert_eq!(gists(&[sent_home.collect(), after()]), told("sent-home", 16));
+
+    for (name, hits) in [
+        ("one private page", vec![busy(10..900, 2, 0..1, 403)]),
+        ("a private section", vec![busy(10..900, 2, 0..9, 403), busy(10..900, 7, 9..40, 200)]),
+        ("a reload", vec![busy(10..25, 1, 0..20, 403), after()]),
+        ("false crawlers", vec![by_google(busy(10..160, 2, 0..20, 403))]),
+    ] {
+        assert_eq!(gists(&hits), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn a_release_that_renames_its_files_is_no_alert_unless_the_new_ones_are_missing() {
+    let loads = |times: Range<i64>, step, hash: &str, status| {
+        let files = |page: Hit| {
+            let referrer = format!("https://example.com{}", page.target);
+            let file = |name: String| Hit {
+                target: name,
+                status,
+                referrer: referrer.clone(),
+                ..page.clone()
+            };
+            let names = [
+                format!("/a/app.{hash}.js"),
+                format!("/a/vendor.{hash}.js"),
+                format!("/a/site-{hash}.css"),
+            ];
+            [page.clone()].into_iter().chain(names.map(file)).collect::<Vec<_>>()
+        };
+        Vec::from_iter(busy(times, step, 0..20, 200).into_iter().flat_map(files))
+    };
+    for [old, new] in [["3fa85f64", "9c1d7e02"], ["BxKzQwEr", "DfTyUiOp"]] {
+        let (before, stale) = (loads(0..300, 1, old, 200), loads(300..340, 5, old, 404));
+        assert_eq!(gists(&[before.clone(), stale, loads(300..900, 1, new, 200)]), [""; 0]);
+        assert_eq!(
+            gists(&[before.clone(), loads(300..900, 1, new, 404)]),
+            ["began missing-files 3"]
+        );
+        let late = gists(&[before, loads(300..400, 1, old, 404), loads(400..900, 1, new, 200)]);
+        assert_eq!(late, ["began missing-files 3", "over missing-files 3"]);
+    }
+}
+
+#[test]
+fn a_slow_webhook_gets_an_alert_once() {
+    let hook = Mock::new(|_| {
+        std::thread::sleep(Duration::from_secs(12));
+        reply(200, "", "")
+    });
+    let log = history() + &combined(&visits(10, 1..3, 0..30, 404));
+    Folder::new().pipe(&["watch", "--webhook", &hook.url(), "-"], log).expect(0);
+    assert_eq!(hook.received().len(), 1);
+}
+
+#[test]
+fn what_the_first_version_of_its_file_holds_is_still_told() {
+    let folder = Folder::new();
+    let alert = r#"{"id":"ab","event":"began","trouble":"not-found","site":"","since":1,"time":2,"status":404,"pages":3,"visitors":2,"mended":0,"urls":[]}"#;
+    let incidents = r#"{"open":[],"cleared":[],"judged_until":null}"#;
+    folder.write(
+        "s.db.watch",
+        format!(r#"{{"version":1,"incidents":{incidents},"unprinted":[{alert}],"waiting":[]}}"#),
+    );
+    let ran =
+        folder.pipe(&["watch", "--state", "s.db", "--format", "json", "-"], history()).expect(0);
+    assert_eq!(Vec::from_iter(ran.json_lines().iter().map(gist)), ["began not-found 3"]);
+}

@@ -7,7 +7,7 @@ use super::manners::Author;
 use super::server::Unreached;
 use super::site::{Hop, LiveSite, Visit, target_of};
 use crate::model::Answer;
-use crate::redirects::rules::Hold;
+use crate::redirects::rules::{GONE, Hold};
 use crate::url::normalize::parts::path_of;
 
 /// What is at the end of a visit.
@@ -23,7 +23,33 @@ pub enum End {
     OtherSite,
 }
 
+/// What becomes of a visitor of an old URL.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Served,
+    Redirected,
+    /// With 410.
+    Retired,
+    Forbidden,
+    /// An error, a loop, or the home page in place of the one that was wanted.
+    Lost,
+}
+
 impl LiveSite<'_> {
+    /// `None` if the site does not say.
+    pub fn fate(&self, target: &str, author: Author) -> Option<Fate> {
+        let visit = self.visit(target, author).ok()?;
+        Some(match self.end_of(&visit).ok()? {
+            End::Dead(GONE) => Fate::Retired,
+            End::Dead(status) if Answer::of(status) == Answer::Forbidden => Fate::Forbidden,
+            End::Dead(_) | End::Soft404 | End::Loop => Fate::Lost,
+            End::Page if self.ends_astray(&visit) && !self.ends_at_login(&visit) => Fate::Lost,
+            End::Page if visit.hops.len() == 1 => Fate::Served,
+            End::Page => Fate::Redirected,
+            End::Unclear | End::OtherSite => return None,
+        })
+    }
+
     pub fn end_of(&self, visit: &Visit) -> Result<End, Unreached> {
         let end = visit.end();
         let content = &end.reply.content;

@@ -6,11 +6,12 @@ mod list;
 mod manners;
 mod server;
 mod site;
+mod sitemaps;
 mod table;
 
-pub use end::End;
+pub use end::{End, Fate};
 pub use list::check_list;
 pub use manners::Author;
 pub use server::{Response, Server, TlsFault, Unreached};
 pub use site::{LiveSite, Origin, Visit};
-pub use table::{add_titles, check_map, check_rules};
+pub use table::{add_titles, check_map, check_rules, reconcile};

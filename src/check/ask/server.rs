@@ -5,6 +5,8 @@ use crate::model::Seconds;
 pub trait Server: Sync {
     /// One GET, which follows no redirect. `host` replaces the `Host` header, and not the address.
     fn get(&self, target: &str, host: Option<&str>) -> Result<Response, Unreached>;
+    /// The same for a sitemap, of which it reads far more.
+    fn download(&self, target: &str) -> Result<Response, Unreached>;
     /// How many threads may call `get`.
     fn at_once(&self) -> usize;
     fn now(&self) -> Seconds;
@@ -58,6 +60,8 @@ pub enum Unreached {
     OtherOrigin(String),
     /// What the URL looks like.
     LeftOut(&'static str),
+    /// It is named as a sitemap, and is missing or is none.
+    NoSitemap,
     DryRun,
 }
 
@@ -89,6 +93,9 @@ impl Unreached {
                 format!("the server sends its visitors on to {origin}")
             }
             Unreached::LeftOut(kind) => format!("it looks like {kind}"),
+            Unreached::NoSitemap => {
+                "it is named as a sitemap, and the server has none there".into()
+            }
             Unreached::DryRun => "this is a dry run".into(),
         }
     }

@@ -214,6 +214,10 @@ impl<'a> LiveSite<'a> {
         (url.scheme(), url.host_str()) == (self.origin.url.scheme(), self.origin.url.host_str())
     }
 
+    pub fn may_ask(&self, target: &str, author: Author) -> bool {
+        may_ask(target, author, self.options.known).is_ok()
+    }
+
     pub fn home(&self) -> Option<Visit> {
         self.follow("/").ok()
     }
@@ -318,7 +322,7 @@ impl<'a> LiveSite<'a> {
         let warning = |(cause, urls): (&Unreached, &BTreeSet<String>)| {
             let more = match (cause, cause.hint()) {
                 (_, Some(hint)) => format!("\n  hint: {hint}"),
-                (Unreached::LeftOut(_), _) => {
+                (Unreached::LeftOut(_) | Unreached::NoSitemap, _) => {
                     format!("\n  {}", secrets(&some_of(&Vec::from_iter(urls), NAMED)))
                 }
                 _ => String::new(),

@@ -2,6 +2,7 @@
 
 use hashbrown::HashSet;
 
+use super::end::Fate;
 use super::manners::Author;
 use super::site::{LiveSite, Visit};
 use crate::judge::advice::map::Map;
@@ -13,16 +14,40 @@ fn target(url: &str) -> String {
     Address::parse(url.as_bytes()).target
 }
 
-/// Gives the new pages that have no title the one that the site serves.
-pub fn add_titles(new: &mut [Listed], old: &[Listed], site: &LiveSite) {
-    let kept: HashSet<_> = old.iter().map(|page| target(&page.url)).collect();
+/// Asks the new site for each old URL. Those that it serves join its list of pages, and those that
+/// it lacks leave it, since a sitemap may be a copy of the old one. Returns those that need no rule.
+pub fn reconcile(
+    olds: &[(String, Author)],
+    new: &mut Vec<Listed>,
+    site: &LiveSite,
+) -> HashSet<String> {
+    let fates = site.each(olds, |(url, author)| site.fate(url, *author));
+    let with = |wanted: &'static [Fate]| {
+        let olds =
+            olds.iter().zip(&fates).filter(|(_, fate)| fate.is_some_and(|it| wanted.contains(&it)));
+        olds.map(|((url, _), _)| url.clone())
+    };
+    let lacking = HashSet::<String>::from_iter(with(&[
+        Fate::Lost,
+        Fate::Forbidden,
+        Fate::Retired,
+        Fate::Redirected,
+    ]));
+    new.retain(|page| !lacking.contains(&target(&page.url)));
+    new.extend(with(&[Fate::Served]).map(|url| Listed { url, title: String::new() }));
+    with(&[Fate::Redirected, Fate::Retired]).collect()
+}
+
+/// Gives the title that the site serves to the `pages` that have none, and that `others` lack.
+pub fn add_titles(pages: &mut [Listed], others: &[Listed], site: &LiveSite) {
+    let kept: HashSet<_> = others.iter().map(|page| target(&page.url)).collect();
     let lacks = |page: &&mut Listed| {
         let target = target(&page.url);
         page.title.is_empty()
             && !kept.contains(&target)
             && !site.options.rules.is_static_target(&target)
     };
-    let pages = Vec::from_iter(new.iter_mut().filter(lacks));
+    let pages = Vec::from_iter(pages.iter_mut().filter(lacks));
     let titles = site.each(&pages, |page| {
         let visit = site.visit(&target(&page.url), Author::Owner).ok()?;
         let content = &visit.hops[0].reply.content;

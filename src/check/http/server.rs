@@ -16,6 +16,8 @@ use crate::model::now;
 
 /// Of a body, as it is sent and as it is unpacked. Google reads as much of a page.
 const MAX_BODY: u64 = 2 << 20;
+/// What the sitemap protocol allows.
+const MAX_DOWNLOAD: u64 = 50 << 20;
 const TRIES: usize = 3;
 const PAUSE: Duration = Duration::from_secs(1);
 
@@ -62,40 +64,7 @@ impl Remote {
         }
     }
 
-    fn send(&self, url: &str, host: Option<&str>) -> Result<Response, ureq::Error> {
-        let mut request = ureq::http::Request::get(url).body(())?;
-        *request.headers_mut() = self.headers.clone();
-        if let Some(host) = host.and_then(|host| host.parse().ok()) {
-            request.headers_mut().insert(header::HOST, host);
-        }
-        let (head, body) = self.agent.run(request)?.into_parts();
-        let text = |value: &header::HeaderValue| String::from_utf8_lossy(value.as_bytes()).into();
-        let headers = head.headers.iter().map(|(name, value)| (name.to_string(), text(value)));
-        let mut response =
-            Response { status: head.status.as_u16(), headers: headers.collect(), body: Vec::new() };
-        let sent = body.into_reader().take(MAX_BODY);
-        let body: Box<dyn Read> = match response.headers("content-encoding").next() {
-            Some("gzip") => Box::new(GzDecoder::new(sent)),
-            _ => Box::new(sent),
-        };
-        match body.take(MAX_BODY).read_to_end(&mut response.body) {
-            // It was cut at the limit, or nothing depends on it.
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(response),
-            Err(error) if head.status.is_success() => Err(error.into()),
-            _ => Ok(response),
-        }
-    }
-}
-
-/// A number of seconds, or a date.
-pub fn retry_after(value: &str) -> Option<Duration> {
-    let until = || jiff::fmt::rfc2822::parse(value).ok().map(|it| it.timestamp().as_second());
-    let seconds = value.trim().parse().ok().or_else(|| Some((until()? - now()).max(0) as u64));
-    seconds.map(Duration::from_secs)
-}
-
-impl Server for Remote {
-    fn get(&self, target: &str, host: Option<&str>) -> Result<Response, Unreached> {
+    fn ask(&self, target: &str, host: Option<&str>, limit: u64) -> Result<Response, Unreached> {
         let url = format!("{}{target}", self.origin);
         if let Some(listed) = &self.listed {
             locked(listed).push(url + &host.map(|it| format!(" (as {it})")).unwrap_or_default());
@@ -104,7 +73,8 @@ impl Server for Remote {
         let mut tries = 0;
         loop {
             self.wait_for_turn()?;
-            let (sent, mut pace) = (self.send(&url, host).map_err(cause), locked(&self.pace));
+            let (sent, mut pace) =
+                (self.send(&url, host, limit).map_err(cause), locked(&self.pace));
             self.bar.set_message(pace.requests.to_string());
             tries += 1;
             let sent = sent.and_then(|response| response.wall().map_or(Ok(response), Err));
@@ -130,6 +100,47 @@ impl Server for Remote {
                 return Err(cause);
             }
         }
+    }
+
+    fn send(&self, url: &str, host: Option<&str>, limit: u64) -> Result<Response, ureq::Error> {
+        let mut request = ureq::http::Request::get(url).body(())?;
+        *request.headers_mut() = self.headers.clone();
+        if let Some(host) = host.and_then(|host| host.parse().ok()) {
+            request.headers_mut().insert(header::HOST, host);
+        }
+        let (head, body) = self.agent.run(request)?.into_parts();
+        let text = |value: &header::HeaderValue| String::from_utf8_lossy(value.as_bytes()).into();
+        let headers = head.headers.iter().map(|(name, value)| (name.to_string(), text(value)));
+        let mut response =
+            Response { status: head.status.as_u16(), headers: headers.collect(), body: Vec::new() };
+        let sent = body.into_reader().take(limit);
+        let body: Box<dyn Read> = match response.headers("content-encoding").next() {
+            Some("gzip") => Box::new(GzDecoder::new(sent)),
+            _ => Box::new(sent),
+        };
+        match body.take(limit).read_to_end(&mut response.body) {
+            // It was cut at the limit, or nothing depends on it.
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(response),
+            Err(error) if head.status.is_success() => Err(error.into()),
+            _ => Ok(response),
+        }
+    }
+}
+
+/// A number of seconds, or a date.
+pub fn retry_after(value: &str) -> Option<Duration> {
+    let until = || jiff::fmt::rfc2822::parse(value).ok().map(|it| it.timestamp().as_second());
+    let seconds = value.trim().parse().ok().or_else(|| Some((until()? - now()).max(0) as u64));
+    seconds.map(Duration::from_secs)
+}
+
+impl Server for Remote {
+    fn get(&self, target: &str, host: Option<&str>) -> Result<Response, Unreached> {
+        self.ask(target, host, MAX_BODY)
+    }
+
+    fn download(&self, target: &str) -> Result<Response, Unreached> {
+        self.ask(target, None, MAX_DOWNLOAD)
     }
 
     fn at_once(&self) -> usize {

@@ -4,6 +4,7 @@
 mod asked;
 mod claims;
 mod launch;
+mod live;
 mod logged;
 mod logs;
 mod site;
@@ -16,13 +17,14 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 use serde::Serialize;
 
+pub use live::Coverage;
 pub use story::Landings;
 pub use trace::Outcome;
 
 use crate::check::ask::{Author, LiveSite};
 use crate::error::Result;
 use crate::judge::proof::history::State;
-use crate::judge::proof::{Options, Scope};
+use crate::judge::proof::{Options, Scope, census};
 use crate::judge::symptoms::{Broken, Findings};
 use crate::lists::Listed;
 use crate::model::{Answer, DAY, Seconds, Time};
@@ -53,6 +55,8 @@ pub struct Verification {
     pub undecided: Vec<Undecided>,
     /// The same for URLs of the old site's list, which are not found.
     pub unmapped: Vec<String>,
+    /// `None` unless there are logs, and the site was asked.
+    pub live: Option<Coverage>,
     pub went_live: Option<Time>,
     pub landings: Landings,
     pub last_lost: Option<Time>,
@@ -135,7 +139,8 @@ impl Verification {
 
     /// How many URLs are not found, and have no row that is turned on.
     pub fn without_rule(&self) -> usize {
-        self.undecided.len() + self.unlisted().len() + self.unmapped.len()
+        let lost = self.live.as_ref().map_or(0, |live| live.lost.len());
+        self.undecided.len() + self.unlisted().len() + self.unmapped.len() + lost
     }
 
     /// The broken pages that the table does not even have commented out.
@@ -154,7 +159,14 @@ pub fn verify(
     options: &Options,
     site: Option<&LiveSite>,
 ) -> Result<Verification> {
-    let (scope, table) = (&Scope::read(tally, options)?, MapRules::new(rows));
+    let (mut scope, table) = (Scope::read(tally, options)?, MapRules::new(rows));
+    let host = rows
+        .first()
+        .map(|row| Address::parse(row.row().1.as_bytes()).host)
+        .filter(|it| !it.is_empty());
+    let host = host.as_deref().or(site.and_then(|site| site.origin.url.host_str()));
+    let old_site = scope.sites.likeliest(options.rules.site(host.unwrap_or_default()));
+    let scope = &scope;
     let listed = old.iter().map(|it| escapes::encode(&Address::parse(it.url.as_bytes()).target));
     let listed = BTreeSet::from_iter(listed);
     let (off, claims): (Vec<_>, Vec<_>) = table
@@ -202,6 +214,7 @@ pub fn verify(
         last_lost: story::last_lost(&[&olds[..], &others].concat(), logs).map(Time),
         has_logs: findings.input.requests > 0,
         asked: None,
+        live: None,
     };
     if let Some(site) = site {
         let time = site.time();
@@ -210,6 +223,19 @@ pub fn verify(
         site::ask_open_rows(&claims, &mut result.rows, site);
         result.undecided = site::ask_undecided(&off, &undecided, site);
         site::ask_uncovered(&mut result, &unmapped, site);
+        if result.has_logs {
+            let asked = claims
+                .iter()
+                .filter(|it| of_table(it).is_none() || it.row.hold == Some(Hold::NoTarget));
+            let in_rows = asked.flat_map(|claim| &claim.pairs).map(|(old, _)| old.target.clone());
+            let undecided =
+                result.undecided.iter().map(|it| Address::parse(it.old.as_bytes()).target);
+            let told = HashSet::<String>::from_iter(
+                in_rows.chain(undecided).chain(result.unmapped.clone()),
+            );
+            result.live =
+                Some(live::ask(census::live(old_site, scope)?, |url| told.contains(url), site));
+        }
         result.asked = Some(Asked { time, is_noindex: site.hides_home() });
     }
     result.rows.sort_by_key(|row| (row.outcome, row.remarks.is_empty(), Reverse(row.stake())));

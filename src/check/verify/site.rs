@@ -7,9 +7,8 @@ use super::asked::{Errand, Found};
 use super::claims::Claim;
 use super::trace::Outcome;
 use super::{Checked, NO_TARGET, Undecided, Verification, of_table};
-use crate::check::ask::{Author, End, LiveSite, Unreached};
-use crate::model::Answer;
-use crate::redirects::rules::{GONE, Hold};
+use crate::check::ask::{Author, Fate, LiveSite, Unreached};
+use crate::redirects::rules::Hold;
 use crate::url::normalize::Address;
 use crate::words::count;
 
@@ -101,13 +100,7 @@ fn give_last_word(row: &mut Checked, claim: &Claim, results: &[(&str, Result<Fou
 
 /// Whether a URL that has no rule leads to no page. `None` if the site does not say.
 fn is_lost(target: &str, author: Author, site: &LiveSite) -> Option<bool> {
-    let visit = site.visit(target, author).ok()?;
-    match site.end_of(&visit).ok()? {
-        End::Dead(status) => Some(status != GONE && Answer::of(status) != Answer::Forbidden),
-        End::Soft404 | End::Loop => Some(true),
-        End::Page => Some(site.ends_astray(&visit) && !site.ends_at_login(&visit)),
-        End::Unclear | End::OtherSite => None,
-    }
+    site.fate(target, author).map(|fate| fate == Fate::Lost)
 }
 
 /// Asks for the broken pages and the listed URLs that no row covers.

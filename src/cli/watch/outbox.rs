@@ -15,8 +15,8 @@ use crate::cli::args::TextOrJson;
 use crate::cli::deliver::{Channel, Courier, Message, Undelivered};
 use crate::cli::{Failure, console};
 
-/// A new version needs a migration from every older one.
-const VERSION: u32 = 1;
+/// Version 1 lacks some kinds of alert, and so is read as it is.
+const VERSION: u32 = 2;
 /// The pause before the next try doubles from the one to the other.
 const PAUSES: std::ops::RangeInclusive<Duration> =
     Duration::from_secs(2)..=Duration::from_secs(300);
@@ -58,14 +58,16 @@ impl Outbox {
         let mut saved = Saved { version: VERSION, ..Saved::default() };
         if let Some(path) = path.as_ref().filter(|path| path.exists()) {
             let text = std::fs::read(path).about(path.display())?;
-            let read =
-                serde_json::from_slice(&text).ok().filter(|it: &Saved| it.version == VERSION);
+            let read = serde_json::from_slice(&text)
+                .ok()
+                .filter(|it: &Saved| (1..=VERSION).contains(&it.version));
             saved = read.ok_or_else(|| {
                 fail(format!(
                     "{}: it is damaged, or from a newer slugwatch; move it away to forget which alerts were told",
                     path.display()
                 ))
             })?;
+            saved.version = VERSION;
         }
         Ok(Outbox {
             path,

@@ -33,6 +33,8 @@ pub struct Map {
     pub rows: Vec<OldUrl>,
     /// Old URLs that are in the new list as they are.
     pub kept: usize,
+    /// Those that the new site already redirects, or answers with 410.
+    pub handled: usize,
 }
 
 impl OldUrl {
@@ -135,7 +137,7 @@ pub fn map(old_list: &[Listed], new_list: &[Listed], site: usize, scope: &Scope)
     rows.sort_by_cached_key(|row| {
         (Reverse((row.landings, row.other_sites, row.hits)), row.old.clone())
     });
-    Ok(Map { rows, kept: kept.len() })
+    Ok(Map { rows, kept: kept.len(), handled: 0 })
 }
 
 /// Whether the logs reach past the move: most pages that the new list lacks are dead in them.
@@ -156,9 +158,8 @@ fn has_happened(known: &HashMap<String, Known>, new: &HashMap<&str, &ListedPage>
 /// Whether a page that only the logs know belongs in the map.
 fn is_old(key: &str, page: &Known, has_happened: bool) -> bool {
     let demand = &page.demand;
-    let is_sought = demand.landings > 0 || page.other_sites > 0;
     let is_page = match page.live {
-        Some(_) => is_sought || !key.contains('?'),
+        Some(_) => page.is_wanted(key),
         None => demand.landers.count() >= MIN_WITNESSES,
     };
     is_page && demand.witnesses.count() >= MIN_WITNESSES && (page.dead.is_some() || !has_happened)

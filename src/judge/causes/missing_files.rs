@@ -5,12 +5,10 @@ use super::links::relative_paths;
 use super::{Case, Diagnosis};
 use crate::judge::finding::{Finding, Trouble};
 use crate::judge::fix::What;
+use crate::judge::proof::builds::{code_stem, is_of_a_build};
 use crate::judge::symptoms::NoticeKind;
 use crate::judge::worth::Harm;
-use crate::url::normalize::parts::path_of;
 
-/// Bundlers put a hash of at least this many characters in a file's name.
-const MIN_BUILD_HASH: usize = 8;
 /// Tabs that were left open are closed within so many days.
 const MIN_BUILD_DAYS: u64 = 5;
 
@@ -43,17 +41,4 @@ pub fn find(case: &mut Case) {
         };
         Diagnosis::new(What::MissingFiles { folder }, Harm::Flawed, subject)
     });
-}
-
-/// The name of a script or a style sheet, less its ending.
-fn code_stem(url: &str) -> Option<&str> {
-    let name = path_of(url).rsplit('/').next()?;
-    name.strip_suffix(".js").or(name.strip_suffix(".css"))
-}
-
-/// `main-3fa85f64.js` goes with every release, and then only tabs that were left open ask for it.
-fn is_of_a_build(url: &str) -> bool {
-    let is_hash =
-        |word: &str| word.len() >= MIN_BUILD_HASH && word.contains(|it: char| it.is_ascii_digit());
-    code_stem(url).is_some_and(|stem| stem.split(['-', '.']).any(is_hash))
 }

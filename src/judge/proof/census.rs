@@ -1,5 +1,7 @@
 //! Every page of one site that somebody has really asked for.
 
+use std::cmp::Reverse;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::dead::{Dead, Past};
@@ -24,6 +26,27 @@ pub struct Known {
     pub size: Option<u32>,
     /// `None` while it is live.
     pub dead: Option<Box<Dead>>,
+}
+
+impl Known {
+    /// Whether anybody would miss it. Most URLs with a query are searches and filters.
+    pub fn is_wanted(&self, key: &str) -> bool {
+        self.demand.landings > 0 || self.other_sites > 0 || !key.contains('?')
+    }
+}
+
+/// The pages that are live at the end of the logs, the most visited first.
+pub fn live(site: usize, scope: &Scope) -> Result<Vec<Known>> {
+    let is_live = |(key, page): &(String, Known)| {
+        page.live.is_some()
+            && page.dead.is_none()
+            && page.is_wanted(key)
+            && page.demand.witnesses.count() > 0
+    };
+    let mut pages =
+        Vec::from_iter(of(site, scope)?.into_iter().filter(is_live).map(|(_, page)| page));
+    pages.sort_by_cached_key(|it| (Reverse((it.demand.landings, it.demand.hits)), it.path.clone()));
+    Ok(pages)
 }
 
 /// By key.

@@ -1,6 +1,7 @@
 //! What the tally shows of each site and each page. Nothing here judges.
 
 pub mod addresses;
+pub mod builds;
 pub mod catch_all;
 pub mod census;
 pub mod crawled;

@@ -77,6 +77,11 @@ impl Checks {
         }
     }
 
+    /// How many URLs the site has answered for.
+    pub fn answered(&self) -> usize {
+        self.all.values().filter(|check| check.said != Said::Nothing).count()
+    }
+
     /// Each URL that needs nothing more, with the id of its finding.
     pub fn fixed(&self) -> impl Iterator<Item = (&str, &str, &Check)> {
         let fixed = self.all.iter().filter(|(_, check)| check.said == Said::Fixed);

@@ -40,6 +40,13 @@ pub fn conclude(digest: &mut Digest, report: &Contents, style: &Style) {
         return;
     }
 
+    if let Some(checks) = &report.findings.checks {
+        digest.conclusion += &format!(
+            " The site answered for {} that the logs show a fault of. Pages that work in the logs were \
+             not asked for: to test a new site before its launch, use `map` and `verify` with --against.",
+            count(checks.answered(), "URL")
+        );
+    }
     let about_pages = fixes
         .iter()
         .filter(|fix| fix.is_about_dead_pages() || matches!(fix.what, What::Duplicate(_)));

@@ -34,6 +34,7 @@ object!(Verification<'a> of (result: &'a verify::Verification, moves: &Moves<'a>
     rows: &'a [Checked] = &result.rows,
     undecided: &'a [verify::Undecided] = &result.undecided,
     unmapped: &'a [String] = &result.unmapped,
+    live: Option<&'a verify::Coverage> = result.live.as_ref(),
     forgotten: Vec<Broken<'a>> =
         result.forgotten.iter().map(|page| Broken::of(page, moves)).collect(),
 });

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::check::verify::{Checked, Landings, Outcome, Standing, Verification};
+use crate::check::verify::{Checked, Coverage, Landings, Outcome, Standing, Verification};
 use crate::words::{count, number};
 
 pub const STANDINGS: [Standing; 5] =
@@ -60,7 +60,33 @@ pub fn sentences(verification: &Verification) -> Vec<String> {
     };
     let of_logs = [Some(start), Some(crawled), visits(*landings)].into_iter().flatten();
     let of_logs = of_logs.filter(|_| *has_logs);
-    [loss(verification)].into_iter().chain(checked).chain(of_logs).collect()
+    let covered = verification.live.as_ref().map(coverage);
+    [loss(verification)].into_iter().chain(covered).chain(checked).chain(of_logs).collect()
+}
+
+fn coverage(Coverage { pages, unknown, landings, covered, .. }: &Coverage) -> String {
+    let asked =
+        format!("The site was asked for the {} that the logs show live", count(*pages, "page"));
+    let unknown = match *unknown as u64 {
+        0 => String::new(),
+        pages => format!(", and gave no clear answer for {}", number(pages)),
+    };
+    let share = (100 * covered).checked_div(*landings).map(|share| {
+        format!(
+            " It serves or redirects {share}% of their {} from search engines.",
+            count(*landings, "visit")
+        )
+    });
+    format!("{asked}{unknown}.{}", share.unwrap_or_default())
+}
+
+pub fn lost_page(status: u16, landings: u64, hits: u64) -> String {
+    let what = match status {
+        200..300 => "it answers with an error page".to_owned(),
+        300..400 => "it redirects to an error, or to the home page".to_owned(),
+        _ => format!("it answers {status}"),
+    };
+    format!("{what}; {} from search engines, {}", count(landings, "visit"), count(hits, "hit"))
 }
 
 fn loss(verification: &Verification) -> String {
@@ -69,13 +95,15 @@ fn loss(verification: &Verification) -> String {
         matches!(row.standing(), Standing::Fails | Standing::Unknown)
             || row.outcome == Outcome::ToHome
     };
-    let is_known = !verification.rows.iter().any(is_open);
+    let is_known = !verification.rows.iter().any(is_open)
+        && verification.live.as_ref().is_none_or(|live| live.unknown == 0);
     let last = verification.last_lost.map(|time| {
         format!(" The last visit from a search engine ended in a 404 on {} UTC.", time.short())
     });
     let verdict = match loses + verification.without_rule() {
         0 if is_known => "The loss is over: no old URL is known to lead to an error.".to_owned(),
-        0 => "No old URL is known to lead to an error, but not every row is fixed.".to_owned(),
+        0 => "No old URL is known to lead to an error, but not every one is known to work."
+            .to_owned(),
         urls => {
             format!("The loss is not over: visitors get an error at {}.", count(urls, "old URL"))
         }

@@ -1,0 +1,140 @@
+//! A whole site that turns its visitors or search crawlers away, or sends all of them home.
+//!
+//! Each such answer alone is ordinary: a page may be private, and a firewall refuses bots all day.
+//! So it takes a run of them, during which next to nobody is served.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::arrivals::Arrival;
+use super::incident::Alert;
+use super::page::Trouble;
+use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, SEVERAL};
+use crate::lists::crawlers::{Crawler, Purpose};
+use crate::model::{Answer, Seconds};
+use crate::store::tally::{Client, Marks};
+use crate::url::normalize::Address;
+use crate::url::normalize::parts::path_of;
+
+/// A shorter run may be a reload of the server's config.
+const MIN_LENGTH: Seconds = 30;
+/// A run ends with a longer pause. Crawlers come more slowly than visitors, and slow down when refused.
+const MAX_PAUSE: Seconds = 2 * 60;
+const MAX_CRAWLER_PAUSE: Seconds = 15 * 60;
+/// No more of a run's pages, or of its clients, are remembered.
+const MAX_KEPT: usize = 1000;
+const MAX_URLS: usize = 20;
+
+pub const TROUBLES: [Trouble; 3] = [Trouble::LockedOut, Trouble::SentHome, Trouble::CrawlerRefused];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Met {
+    Fault,
+    Page,
+}
+
+/// What a request shows about one of `TROUBLES`, if anything. `has_worked` is its page's.
+pub fn met(
+    trouble: Trouble,
+    Arrival { name, request, .. }: &Arrival,
+    has_worked: bool,
+) -> Option<Met> {
+    let row = &request.row;
+    let is_concerned = match trouble {
+        Trouble::CrawlerRefused => row.crawler.purpose() == Some(Purpose::Search),
+        Trouble::SentHome => row.crawler == Crawler::NONE && name.key() != "/",
+        _ => row.crawler == Crawler::NONE,
+    };
+    let is_next = row.marks.has(Marks::NEXT);
+    let is_fault = || match trouble {
+        // Firewalls rightly answer 403 to those who only claim to be a crawler.
+        Trouble::CrawlerRefused => {
+            row.status == 429 || row.status == 403 && row.crawler.is_verified()
+        }
+        Trouble::SentHome => {
+            let to = if is_next { &request.referrer } else { &request.location };
+            to.as_ref().is_some_and(|url| path_of(&Address::parse(url.as_bytes()).target) == "/")
+        }
+        _ => matches!(row.status, 401 | 403 | 429),
+    };
+    match row.answer() {
+        _ if !is_concerned || row.form.is_file() => None,
+        Answer::Live => Some(Met::Page),
+        _ => (has_worked && is_fault()).then_some(Met::Fault),
+    }
+}
+
+/// The faults since the site last served several.
+#[derive(Default)]
+pub struct Run {
+    first: Seconds,
+    last: Seconds,
+    status: u16,
+    /// The hits of each URL.
+    pages: BTreeMap<String, u64>,
+    refused: BTreeSet<u64>,
+    served: BTreeSet<u64>,
+}
+
+pub enum Turn {
+    Begins(Alert),
+    Ends,
+}
+
+impl Run {
+    /// `is_told` if its alert is open.
+    pub fn add(
+        &mut self,
+        trouble: Trouble,
+        met: Met,
+        arrival: &Arrival,
+        is_told: bool,
+    ) -> Option<Turn> {
+        let (row, is_of_crawler) = (&arrival.request.row, trouble == Trouble::CrawlerRefused);
+        // A crawler, or a client with no address, counts with each request.
+        let client = row.client.address();
+        let is_many = is_of_crawler || client == Client::NONE;
+        let who = if is_many {
+            u64::from(row.time) << 32 | u64::from(row.form.0)
+        } else {
+            client.number() as u64
+        };
+        let pause = if is_of_crawler { MAX_CRAWLER_PAUSE } else { MAX_PAUSE };
+        if met == Met::Page {
+            self.served.insert(who);
+            // A rate limit lets some of a crawler's requests through.
+            let enough = if is_of_crawler && !is_told { self.refused.len() } else { 0 };
+            let has_ended = self.served.len() >= enough.max(SEVERAL as usize);
+            return has_ended
+                .then(|| *self = Run::default())
+                .filter(|()| is_told)
+                .map(|()| Turn::Ends);
+        } else if is_told || self.pages.is_empty() || row.time() - self.last > pause {
+            *self = Run { first: row.time(), ..Run::default() };
+        }
+        (self.last, self.status) = (row.time(), row.status);
+        self.refused.extend((self.refused.len() < MAX_KEPT).then_some(who));
+        if self.pages.len() < MAX_KEPT {
+            *self.pages.entry(arrival.name.url().to_owned()).or_default() += 1;
+        }
+        let is_enough = self.last - self.first >= MIN_LENGTH
+            && self.pages.len() >= MIN_ALIKE
+            && self.refused.len() as u64 >= HANDFUL;
+        is_enough.then(|| Turn::Begins(std::mem::take(self).alert(trouble, arrival.site)))
+    }
+
+    fn alert(self, trouble: Trouble, site: &str) -> Alert {
+        let mut pages = Vec::from_iter(self.pages);
+        pages.sort_by_key(|(_, hits)| std::cmp::Reverse(*hits));
+        Alert {
+            status: Some(self.status),
+            pages: pages.len(),
+            visitors: if trouble == Trouble::CrawlerRefused {
+                0
+            } else {
+                self.refused.len() as u64
+            },
+            urls: pages.into_iter().take(MAX_URLS).map(|(url, _)| (url, None)).collect(),
+            ..Alert::new(trouble, site, self.first, self.last)
+        }
+    }
+}
