@@ -71,7 +71,7 @@ _slugwatch() {
 
     case "${cmd}" in
         slugwatch)
-            opts="-o -q -h -V --format --output --top --all --new-only --fail-on --stale-after --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --webhook --exec --help --version parse crawl explain sql map redirects verify watch each-site merge canon slugify lint init completions man"
+            opts="-o -q -h -V --help-all --format --output --top --all --new-only --fail-on --stale-after --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --webhook --exec --help --version parse crawl explain sql map redirects verify watch each-site merge canon slugify lint init completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -633,7 +633,7 @@ _slugwatch() {
             return 0
             ;;
         slugwatch__subcmd__map)
-            opts="-o -q -h --old --new --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
+            opts="-o -q -h --old --new --old-site --output --replace --log-format --timezone --since --until --host --threads --quiet --split-by --state --keep-days --max-memory --ignore --assets --sitemap --robots --crawler-ranges --config --site --case-sensitive --trailing-slash --drop-param --keep-param --against --dry-run --user --header --ca --connect-to --rate --concurrency --max-requests --max-time --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -644,6 +644,10 @@ _slugwatch() {
                     return 0
                     ;;
                 --new)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --old-site)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

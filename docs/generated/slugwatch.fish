@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_slugwatch_global_optspecs
-    string join \n format= o/output= top= all new-only fail-on= stale-after= log-format= timezone= since= until= host= threads= q/quiet split-by= state= keep-days= max-memory= ignore= assets sitemap= robots= crawler-ranges= config= site= case-sensitive= trailing-slash= drop-param= keep-param= against= dry-run user= header= ca= connect-to= rate= concurrency= max-requests= max-time= timeout= webhook= exec= h/help V/version
+    string join \n help-all format= o/output= top= all new-only fail-on= stale-after= log-format= timezone= since= until= host= threads= q/quiet split-by= state= keep-days= max-memory= ignore= assets sitemap= robots= crawler-ranges= config= site= case-sensitive= trailing-slash= drop-param= keep-param= against= dry-run user= header= ca= connect-to= rate= concurrency= max-requests= max-time= timeout= webhook= exec= h/help V/version
 end
 
 function __fish_slugwatch_needs_command
@@ -82,6 +82,7 @@ complete -c slugwatch -n "__fish_slugwatch_needs_command" -l max-time -d 'Stop a
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l timeout -d 'Give up on a request after this long [default: 10s]' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l webhook -d 'Post news there too: Slack, Mattermost, Discord, Google Chat or any JSON; or set SLUGWATCH_WEBHOOK' -r
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l exec -d 'Run this shell command too, with the news on its standard input' -r
+complete -c slugwatch -n "__fish_slugwatch_needs_command" -l help-all -d 'Print every option and command'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l all -d 'Every row, and what is fine too'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -l new-only -d 'Print only what has just broken, and other news once a week; needs --state'
 complete -c slugwatch -n "__fish_slugwatch_needs_command" -s q -l quiet -d 'No progress bar, and no warnings on standard error'
@@ -122,7 +123,7 @@ parameter\t''
 type\t''
 day\t''
 answer\t''"
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l compare -d 'Daily rates before and after this date, or of the logs\' last span (7d) and the one before' -r
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l compare -d 'Daily rates before and after this date; or of a month (2026-12) or the logs\' last span (7d), and the one before' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -s o -l output -d 'Write a report there, in the format of its extension; repeatable' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l top -d 'Rows in each section' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand crawl" -l log-format -d 'The server\'s own log_format or LogFormat string, or a preset\'s name' -r
@@ -221,7 +222,8 @@ complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -s q -l quiet -
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -l assets -d 'Judge styles, scripts, images, fonts and media too'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand sql" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l old -d 'The old URLs: a sitemap, a list, or a crawler\'s CSV; repeatable, and optional with logs' -r -F
-complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l new -d 'The new URLs, in the same ways; repeatable' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l new -d 'The new URLs, in the same ways; repeatable [default: the sitemaps of --against]' -r -F
+complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l old-site -d 'Ask the old site for its pages\' titles, such as https://example.com' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -s o -l output -d 'Write there; what the file already has stays, and what is new is added' -r -F
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l log-format -d 'The server\'s own log_format or LogFormat string, or a preset\'s name' -r
 complete -c slugwatch -n "__fish_slugwatch_using_subcommand map" -l timezone -d 'The zone of times that have no offset, such as Europe/Berlin or +02:00' -r

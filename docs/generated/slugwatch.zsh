@@ -54,6 +54,7 @@ folder\:"Each folder is a site"))' \
 '--timeout=[Give up on a request after this long \[default\: 10s\]]:SPAN:_default' \
 '--webhook=[Post news there too\: Slack, Mattermost, Discord, Google Chat or any JSON; or set SLUGWATCH_WEBHOOK]:URL:_default' \
 '--exec=[Run this shell command too, with the news on its standard input]:COMMAND:_default' \
+'--help-all[Print every option and command]' \
 '--all[Every row, and what is fine too]' \
 '--new-only[Print only what has just broken, and other news once a week; needs --state]' \
 '-q[No progress bar, and no warnings on standard error]' \
@@ -94,7 +95,7 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 '*--crawler=[Only this crawler, or this kind\: search, ai, ai-training, ai-search, ai-user or other; repeatable]:NAME:_default' \
 '--by=[One table in place of the overview]:WHAT:(crawler section url parameter type day answer)' \
-'--compare=[Daily rates before and after this date, or of the logs'\'' last span (7d) and the one before]:WHEN:_default' \
+'--compare=[Daily rates before and after this date; or of a month (2026-12) or the logs'\'' last span (7d), and the one before]:WHEN:_default' \
 '*-o+[Write a report there, in the format of its extension; repeatable]:FILE:_files' \
 '*--output=[Write a report there, in the format of its extension; repeatable]:FILE:_files' \
 '--top=[Rows in each section]:N:_default' \
@@ -203,7 +204,8 @@ folder\:"Each folder is a site"))' \
 (map)
 _arguments "${_arguments_options[@]}" : \
 '*--old=[The old URLs\: a sitemap, a list, or a crawler'\''s CSV; repeatable, and optional with logs]:LIST:_files' \
-'*--new=[The new URLs, in the same ways; repeatable]:LIST:_files' \
+'*--new=[The new URLs, in the same ways; repeatable \[default\: the sitemaps of --against\]]:LIST:_files' \
+'--old-site=[Ask the old site for its pages'\'' titles, such as https\://example.com]:URL:_default' \
 '-o+[Write there; what the file already has stays, and what is new is added]:FILE:_files' \
 '--output=[Write there; what the file already has stays, and what is new is added]:FILE:_files' \
 '--log-format=[The server'\''s own log_format or LogFormat string, or a preset'\''s name]:STRING:_default' \

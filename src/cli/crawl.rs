@@ -1,5 +1,7 @@
 //! `slugwatch crawl`.
 
+use jiff::ToSpan;
+
 use crate::crawl::{Choice, Cut, Question};
 use crate::error::{About, Result};
 use crate::report::{self, Format, json};
@@ -11,6 +13,12 @@ use super::{Failure, Status};
 
 /// A span is counted back from the end of the logs, and not from now.
 fn cut(text: &str) -> Result<Cut> {
+    if let Ok(first) = jiff::civil::Date::strptime("%Y-%m-%d", format!("{text}-01")) {
+        let start = |months: i64| {
+            moment(&first.saturating_add(months.months()).to_string(), 0).about("--compare")
+        };
+        return Ok(Cut::Month([start(-1)?, start(0)?, start(1)?]));
+    }
     match text.parse() {
         Ok(Span(span)) => Ok(Cut::Last(span)),
         Err(_) => moment(text, 0).map(Cut::At).about("--compare"),

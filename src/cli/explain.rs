@@ -33,7 +33,8 @@ pub fn run(mut args: ExplainArgs) -> Result<Status, Failure> {
     }
     outputs.write(|format, terminal, out| match format {
         Format::Json => json::write_explanations(&pages, findings, out),
-        _ => report::explain::document(&pages, args.rows.rows(None)).write(format, terminal, out),
+        _ => report::explain::document(&pages, &findings.input, args.rows.rows(None))
+            .write(format, terminal, out),
     })?;
     Ok(Status::of(is_damaged, false))
 }

@@ -73,13 +73,17 @@ pub fn make(args: &ReportArgs) -> Result<Made, Failure> {
 
     let rows = args.rows.rows(config.top);
     let inputs = args.logs.as_typed();
-    let style = Style { inputs: &inputs, ..Style::new(rows, &session.settings.rules) };
+    let style = Style {
+        inputs: &inputs,
+        has_overview: args.has_overview,
+        ..Style::new(rows, &session.settings.rules)
+    };
     let hosts = session.settings.filter.sites.join(",");
     let name = site.or(Some(&*hosts).filter(|hosts| !hosts.is_empty()));
     for (path, format) in &outputs.files {
         // Two sites' gauges would clash without a name, and their files have one each.
         let stem = path.file_stem().and_then(|stem| stem.to_str());
-        let site = name.or(stem).filter(|_| *format == Format::Prometheus);
+        let site = if *format == Format::Prometheus { name.or(stem) } else { site };
         console::to_file(path, |out| session.report.write(*format, &Style { site, ..style }, out))?;
     }
     let style = Style { terminal: console::terminal(), ..style };

@@ -23,6 +23,7 @@ pub fn run(args: SitesArgs) -> Result<Status, Failure> {
         let own = ReportArgs {
             out: OutputArgs { output: vec![args.output.join(&file)], format: None },
             new_only: args.new_only,
+            has_overview: true,
             logs: LogArgs { input, policy, ..LogArgs::default() },
             ..ReportArgs::default()
         };

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::table::{placed, section};
+use super::table::{kind, placed, section};
 use super::top::Top;
 use crate::judge::proof::Scope;
 use crate::judge::proof::crawled::{Url, Urls, Visits};
 use crate::judge::proof::enough::{MANY, SEVERAL};
 use crate::judge::proof::sites::Site;
-use crate::lists::crawlers::Purpose;
+use crate::lists::crawlers::{Crawler, Purpose};
 use crate::model::{Answer, DAY, Seconds, Time};
 use crate::store::tally::Row;
 
@@ -28,6 +28,8 @@ pub struct Coverage {
     pub has_search: bool,
     /// Pages that visitors use and no search crawler has fetched, by visitors' hits.
     pub unreached: Top,
+    /// The same for each of the busiest search crawlers by itself, in their order.
+    pub unreached_by: Vec<(Crawler, Top)>,
     pub listed: Option<Listed>,
     /// For each page that appeared in the logs' time, how long after its first visitor it was first
     /// crawled, in order. Those that still wait are only counted.
@@ -70,6 +72,7 @@ pub struct LivePage {
 #[derive(Default)]
 pub(super) struct Pages {
     coverage: Coverage,
+    unreached_by: Vec<Top>,
     not_listed: Top,
     /// By entry of the sitemap: visitors' hits, and the last crawl.
     entries: HashMap<usize, (u64, Option<Seconds>)>,
@@ -91,7 +94,7 @@ fn is_served(url: Url) -> bool {
 }
 
 impl Pages {
-    pub fn add(&mut self, urls: Urls, scope: &Scope) {
+    pub fn add(&mut self, urls: Urls, busiest_crawlers: &[Crawler], scope: &Scope) {
         let first = urls.at(0);
         let (site, key, options) = (&scope.sites.all[first.site], first.key, scope.options);
         let crawls = urls.iter().flat_map(searches);
@@ -127,6 +130,12 @@ impl Pages {
             if last_crawl.is_none() {
                 self.coverage.unreached.add(name(), visits.hits, None);
             }
+            self.unreached_by.resize_with(busiest_crawlers.len(), Top::default);
+            for (&crawler, unreached) in busiest_crawlers.iter().zip(&mut self.unreached_by) {
+                if crawls.clone().all(|row| row.crawler.claimed() != crawler) {
+                    unreached.add(name(), visits.hits, None);
+                }
+            }
             match first_crawl.map(|time| time - Seconds::from(visits.first)) {
                 _ if !is_new(visits, site) => {}
                 Some(wait @ 0..) => self.coverage.waits.push(wait),
@@ -136,7 +145,7 @@ impl Pages {
         }
         let latest = crawls.clone().max_by_key(|row| (row.time, Reverse(row.status)));
         let was_served = latest.is_some_and(|row| row.answer() == Answer::Live);
-        if listed.is_empty() && was_served && site.has_sitemap(options) {
+        if listed.is_empty() && was_served && site.has_sitemap(options) && may_be_listed(&url) {
             self.not_listed.add(name(), crawls.map(Row::hits).sum(), last_crawl.map(Time));
         }
         let (hits, last_crawl) = (urls.iter().map(live_hits).sum(), last_crawl.map(Time));
@@ -147,9 +156,16 @@ impl Pages {
         }
     }
 
-    pub fn coverage(shares: Vec<Pages>, scope: &Scope) -> Coverage {
+    pub fn coverage(shares: Vec<Pages>, busiest_crawlers: &[Crawler], scope: &Scope) -> Coverage {
         let mut all = Pages::default();
-        for Pages { coverage: mut own, not_listed, entries } in shares {
+        all.coverage.unreached_by =
+            busiest_crawlers.iter().map(|&it| (it, Top::default())).collect();
+        for Pages { coverage: mut own, unreached_by, not_listed, entries } in shares {
+            all.coverage
+                .unreached_by
+                .iter_mut()
+                .zip(unreached_by)
+                .for_each(|(all, own)| all.1.merge(own));
             all.coverage.has_search |= own.has_search;
             all.coverage.unreached.merge(own.unreached);
             all.coverage.waits.append(&mut own.waits);
@@ -166,6 +182,7 @@ impl Pages {
         let listed = has_sitemap.then(|| all.listed(scope));
         let mut coverage = Coverage { listed, ..all.coverage };
         coverage.unreached.finish();
+        coverage.unreached_by.iter_mut().for_each(|(_, pages)| pages.finish());
         coverage.waits.sort_unstable();
         keep_busiest(&mut coverage.live);
         coverage.live.sort_unstable_by(busiest_first);
@@ -197,6 +214,11 @@ impl Pages {
         [never_crawled, not_crawled_lately, not_listed].into_iter().for_each(Top::finish);
         listed
     }
+}
+
+/// Sitemaps and feeds are crawled too, and belong in no sitemap.
+fn may_be_listed(url: &str) -> bool {
+    matches!(kind(url), "page" | "document")
 }
 
 /// Whether it would have had many visits before its first, had it been there.

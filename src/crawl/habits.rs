@@ -65,7 +65,11 @@ impl AllHabits {
             }
         };
         // A site may do without robots.txt and the like.
-        if with(Answer::Gone).next().is_some() && !scope.options.known.is_conventional(url.key) {
+        let is_judged = || {
+            !scope.options.known.is_conventional(url.key)
+                && !scope.options.ignores_urls(url.key, [].into_iter())
+        };
+        if with(Answer::Gone).next().is_some() && is_judged() {
             add(&mut own.not_found, &mut with(Answer::Gone));
         }
         if let Some(robots) = scope.options.robots {

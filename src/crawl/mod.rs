@@ -1,6 +1,7 @@
 //! What crawlers do on the site: `slugwatch crawl`, and the crawl section of the HTML page.
 
 mod assistants;
+mod changes;
 mod choice;
 mod coverage;
 mod habits;
@@ -10,6 +11,7 @@ mod table;
 mod top;
 
 pub use assistants::Assistant;
+pub use changes::Change;
 pub use choice::{Choice, kind_of};
 pub use coverage::{Coverage, Listed, LivePage};
 pub use habits::Habits;
@@ -24,15 +26,18 @@ use crate::judge::proof::demand::is_visitor;
 use crate::judge::proof::sites::{Sites, Totals};
 use crate::judge::proof::{Options, Scope};
 use crate::judge::symptoms::{self, Notice};
-use crate::lists::crawlers::Crawler;
+use crate::lists::crawlers::{Crawler, Purpose};
 use crate::model::{DAY, day};
 use crate::store::tally::{Head, Row, Stream, Tally};
+use changes::Places;
 use coverage::Pages;
 use habits::AllHabits;
 use table::Sums;
 
 /// Without a question of its own, the trend is that of the last week against the one before.
 const TREND: Cut = Cut::Last(7 * DAY);
+/// So many search crawlers are described one by one.
+const SEARCH_CRAWLERS: usize = 3;
 
 #[derive(Debug, Clone, Default)]
 pub struct Question {
@@ -48,6 +53,9 @@ pub struct Crawl {
     pub input: Totals,
     pub tables: Vec<Breakdown>,
     pub periods: Option<Periods>,
+    /// For a comparison with no table of its own: what has changed much, and the line of each day.
+    pub changes: Vec<Change>,
+    pub days: Vec<Line>,
     /// The hits of each crawler that came from no address of its operator's. They are left out.
     pub false_claims: Vec<(&'static str, u64)>,
     pub overview: Option<Overview>,
@@ -114,7 +122,7 @@ pub fn answer(question: &Question, tally: &Tally, options: &Options) -> Result<C
         }
         (Some(by), _) => tables(question, &[by], tally, options),
         (None, Some(_)) => {
-            tables(question, &[By::Crawler, By::Section, By::Answer], tally, options)
+            tables(question, &[By::Crawler, By::Section, By::Answer, By::Day], tally, options)
         }
     }
 }
@@ -124,9 +132,14 @@ fn tables(question: &Question, ways: &[By], tally: &Tally, options: &Options) ->
     let periods = question.compare.map(|cut| Periods::of(cut, &sites)).transpose()?;
     let frame = table::Frame { ways, periods, sites: &sites, options };
     let reading = Requests::new(&question.crawlers, &sites, None);
-    let shares =
-        each_page((tally, &sites), &reading, |own: &mut Sums, urls| own.add(urls, &frame))?;
-    let mut tables = Sums::tables(shares, &frame);
+    let explained = periods.as_ref().filter(|_| question.by.is_none());
+    let shares = each_page((tally, &sites), &reading, |own: &mut (Sums, Places), urls| {
+        explained.inspect(|periods| own.1.add(urls, periods, &sites));
+        own.0.add(urls, &frame)
+    })?;
+    let (sums, places): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
+    let mut tables = Sums::tables(sums, &frame);
+    let days = tables.pop_if(|_| explained.is_some()).map(|it| it.lines).unwrap_or_default();
     if let Some(periods) = &periods {
         tables.iter_mut().for_each(|table| table.order_by_change(periods));
     }
@@ -134,6 +147,8 @@ fn tables(question: &Question, ways: &[By], tally: &Tally, options: &Options) ->
         input: sites.totals.clone(),
         tables,
         periods,
+        changes: explained.map(|periods| Places::changes(places, periods)).unwrap_or_default(),
+        days,
         false_claims: question.crawlers.false_claims(&sites),
         overview: None,
     })
@@ -146,10 +161,16 @@ pub fn overview(crawlers: &Choice, notices: &[Notice], scope: &Scope) -> Result<
     let ways = &[By::Crawler, By::Section, By::Answer];
     let frame = table::Frame { ways, periods, sites, options };
     let reading = Requests::new(crawlers, sites, Some(scope));
+    let search = sites.crawlers().into_iter().filter(|it| it.purpose == Purpose::Search);
+    let search = search.map(|it| Crawler::named(it.name)).filter(|&it| crawlers.has(it));
+    let mut busiest = Vec::from_iter(search);
+    // Clients ask about these two, however busy others are.
+    busiest.sort_by_key(|it| (it.name() != "Googlebot", it.name() != "bingbot"));
+    busiest.truncate(SEARCH_CRAWLERS);
     let shares =
         each_page((tally, sites), &reading, |own: &mut (Sums, AllHabits, Pages), urls| {
             own.1.add(urls, scope);
-            own.2.add(urls, scope);
+            own.2.add(urls, &busiest, scope);
             own.0.add(urls, &frame)
         })?;
     let (sums, habits, pages): (Vec<_>, Vec<_>, Vec<_>) = shares.into_iter().collect();
@@ -157,6 +178,8 @@ pub fn overview(crawlers: &Choice, notices: &[Notice], scope: &Scope) -> Result<
         input: sites.totals.clone(),
         tables: Sums::tables(sums, &frame),
         periods,
+        changes: Vec::new(),
+        days: Vec::new(),
         false_claims: crawlers.false_claims(sites),
         overview: None,
     };
@@ -167,7 +190,7 @@ pub fn overview(crawlers: &Choice, notices: &[Notice], scope: &Scope) -> Result<
     let habits = AllHabits::finish(habits, crawl.table(By::Crawler));
     crawl.overview = Some(Overview {
         days,
-        coverage: Pages::coverage(pages, scope),
+        coverage: Pages::coverage(pages, &busiest, scope),
         assistants: assistants::visits(scope)?,
         remarks: remarks::of(&crawl, &habits, notices),
         habits,

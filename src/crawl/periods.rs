@@ -15,6 +15,8 @@ pub enum Cut {
     At(Seconds),
     /// The last of the logs, and as long before that.
     Last(Seconds),
+    /// The starts of the month before, of a calendar month, and of the next.
+    Month([Seconds; 3]),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -22,12 +24,15 @@ pub struct Periods {
     pub windows: [Window; 2],
     /// Those without logs do not count.
     pub days: [f64; 2],
+    pub are_months: bool,
 }
 
 impl Periods {
     pub fn of(cut: Cut, sites: &Sites) -> Result<Periods> {
         let [first, last] = [sites.totals.first, sites.totals.last].map(|it| it.unwrap_or(Time(0)));
+        let are_months = matches!(cut, Cut::Month(_));
         let (since, cut, until) = match cut {
+            Cut::Month([before, start, end]) => (before.max(first.0), start, end.min(last.0 + 1)),
             Cut::At(time) => (first.0, time, last.0 + 1),
             Cut::Last(span) => {
                 let unit = if span % DAY == 0 { DAY } else { HOUR };
@@ -51,7 +56,7 @@ impl Periods {
                 Time(cut).date()
             )));
         }
-        Ok(Periods { windows, days })
+        Ok(Periods { windows, days, are_months })
     }
 
     pub(super) fn show_a_trend(&self) -> bool {

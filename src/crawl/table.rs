@@ -141,7 +141,7 @@ fn parameters(url: &str) -> String {
     if names.is_empty() { NO_QUERY.into() } else { names.join("&") }
 }
 
-fn kind(url: &str) -> &'static str {
+pub(super) fn kind(url: &str) -> &'static str {
     const TYPES: [(&str, &str); 7] = [
         ("image", "jpg jpeg png gif webp avif svg ico bmp tif tiff"),
         ("style", "css"),

@@ -37,7 +37,7 @@ fn began(alert: &Alert) -> String {
         }
         Trouble::LockedOut => format!("nearly all visitors get a {status}, since {since}"),
         Trouble::SentHome => format!("nearly all pages redirect to the home page, since {since}"),
-        Trouble::CrawlerRefused => format!("search crawlers get a {status}, since {since}"),
+        Trouble::CrawlerRefused => format!("{} gets a {status}, since {since}", alert.crawler),
         Trouble::Silence => format!("the log has been silent since {since}"),
     }
 }
@@ -53,7 +53,7 @@ fn over(alert: &Alert) -> String {
             return format!("visitors get their pages again, after {lasted}");
         }
         Trouble::CrawlerRefused => {
-            return format!("search crawlers are served again, after {lasted}");
+            return format!("{} is served again, after {lasted}", alert.crawler);
         }
         Trouble::Silence => return format!("the log is written again, after {lasted}"),
     };
@@ -102,8 +102,7 @@ pub fn text(alert: &Alert, inputs: &str) -> String {
         (Event::Began, _) => {
             lines.push(match alert.trouble {
                 Trouble::CrawlerRefused => {
-                    "Exempt them from the rate limit or the firewall, or they will crawl less."
-                        .into()
+                    "Exempt it from the rate limit or the firewall, or it will crawl less.".into()
                 }
                 _ => format!("So far {} met this.", count(alert.visitors, "visitor")),
             });
@@ -127,6 +126,7 @@ pub fn json(alert: &Alert, inputs: &str) -> Value {
         "event": alert.event,
         "kind": alert.trouble,
         "site": (!alert.site.is_empty()).then(|| shown(&alert.site)),
+        "crawler": (!alert.crawler.is_empty()).then_some(&alert.crawler),
         "since": Time(alert.since),
         "time": Time(alert.time),
         "status": alert.status,

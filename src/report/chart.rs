@@ -22,8 +22,9 @@ pub struct Chart {
     pub bars: Vec<Bar>,
     /// The dates of the first, the middle and the last bar.
     pub ticks: Vec<String>,
-    /// The highest bar, in words.
+    /// The peak in words, and the place of its bar.
     pub peak: String,
+    pub peak_at: usize,
     /// As JSON, if a bar has several days: the hits of each, for the scripts.
     pub days: Option<String>,
 }
@@ -46,9 +47,11 @@ fn round_up(value: u64) -> u64 {
 
 impl Chart {
     /// `None` if there is nothing to see. `finest` is the unit of time that the series have.
+    /// The peak is that of the layer with the class `peak_of`, or else of all together.
     pub fn new(
         what: &str,
         mut layers: Vec<Layer>,
+        peak_of: Option<&str>,
         finest: Seconds,
         (first, last): (Seconds, Seconds),
     ) -> Option<Chart> {
@@ -68,8 +71,16 @@ impl Chart {
         let sums = Vec::from_iter(sums);
         let values =
             |at: i64| layers.iter().zip(&sums).map(move |(layer, sums)| (layer, sums[at as usize]));
-        let heights = (0..bars).map(|at| (values(at).map(|it| it.1).sum::<u64>(), at));
-        let (highest, peak) = heights.max()?;
+        let highest = (0..bars).map(|at| values(at).map(|it| it.1).sum::<u64>()).max()?;
+        let measured =
+            layers.iter().find(|(class, ..)| Some(*class) == peak_of).map(|it| (it.0, it.1));
+        let measure = |at| {
+            values(at)
+                .filter(|(it, _)| measured.is_none_or(|own| own.0 == it.0))
+                .map(|it| it.1)
+                .sum::<u64>()
+        };
+        let peak = (0..bars).rev().max_by_key(|&at| measure(at))?;
         let top = Some(round_up(highest)).filter(|&top| top > 0)?;
         let format = match unit {
             HOUR => "%-d %b %H:%M",
@@ -103,11 +114,13 @@ impl Chart {
         });
         Some(Chart {
             peak: format!(
-                "{} {} {}",
-                number(highest),
+                "{}{} {} {}",
+                number(measure(peak)),
+                measured.map(|(_, name)| format!(" {name}")).unwrap_or_default(),
                 if step > DAY { "from" } else { "on" },
                 date(peak)
             ),
+            peak_at: peak as usize,
             days: days.filter(|_| units(DAY) <= MOST_DAYS),
             title: format!("{what}{each}"),
             legend: layers.iter().map(|(class, name, _)| (*class, *name)).collect(),

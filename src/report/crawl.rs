@@ -3,19 +3,21 @@
 use std::io::{self, Write};
 
 use super::chart::Chart;
-use super::document::{Document, Figure, Part, Table, masked};
+use super::document::{Document, Figure, Part, Table, about, masked};
 use super::wording::crawl as wording;
 use super::{Format, Rows};
 use crate::crawl::{By, Crawl, Habits, Line, Overview, Periods, kind_of};
 use crate::judge::proof::series::series;
 use crate::lists::crawlers::{Crawler, Purpose};
-use crate::model::{DAY, name_of};
+use crate::model::{DAY, Time, name_of};
 use crate::safe::cell;
 use crate::url::mask::shortened;
 use crate::words::number;
 
 const MAX_KEY: usize = 300;
 const BARS: usize = 10;
+const ANSWERS: [(&str, &str); 4] =
+    [("good", "served"), ("old", "redirected"), ("bad", "not found"), ("warn", "failed")];
 const COUNTS: [&str; 6] = ["hits", "URLs", "ok", "moved", "404", "failed"];
 
 /// How many rows of each kind a document has.
@@ -36,9 +38,12 @@ pub fn document(crawl: &Crawl, rows: Rows, format: Format) -> Document {
     let [crawlers, sections, examples, lines] =
         [usual.crawlers, usual.sections, usual.examples, usual.lines]
             .map(|it| rows.limit(it, usize::MAX));
-    let mut document = Document { about: wording::about_logs(&crawl.input), ..Document::default() };
+    let mut document = Document { about: about(&crawl.input, None), ..Document::default() };
     let periods = crawl.periods.as_ref().filter(|_| crawl.overview.is_none());
-    let headline = Part::Headline(String::new(), wording::headline(crawl));
+    let month = periods.filter(|it| it.are_months);
+    let headline =
+        month.map_or_else(|| wording::headline(crawl), |it| wording::comparison(crawl, it));
+    let headline = Part::Headline(String::new(), headline);
     document
         .add("", [headline].into_iter().chain(periods.map(wording::periods).map(Part::Sentence)));
     match (&crawl.overview, periods) {
@@ -53,6 +58,7 @@ pub fn document(crawl: &Crawl, rows: Rows, format: Format) -> Document {
             crawl,
             periods,
             if crawl.tables.len() > 1 { crawlers } else { lines },
+            format,
             &mut document,
         ),
         (None, None) => {
@@ -131,12 +137,39 @@ fn of_counts(by: By, lines: &[Line], most: usize) -> Option<Part> {
     })
 }
 
-fn add_comparison(crawl: &Crawl, periods: &Periods, most: usize, document: &mut Document) {
+fn add_comparison(
+    crawl: &Crawl,
+    periods: &Periods,
+    most: usize,
+    format: Format,
+    document: &mut Document,
+) {
+    let [first, last] = [periods.windows[0].since, periods.windows[1].until - 1];
+    let daily = |at: usize| {
+        crawl
+            .days
+            .iter()
+            .filter_map(|it| Some((it.counts.times()[0]?.0, it.counts.answers[at])))
+            .filter(|it| (first..=last).contains(&it.0))
+            .collect::<Vec<_>>()
+    };
+    let layers =
+        (0..).zip(ANSWERS).map(|(at, (class, name))| (class, name, series(daily(at), DAY)));
+    let chart = Chart::new("Crawlers' hits", layers.collect(), None, DAY, (first, last));
+    document.add("", chart.filter(|_| format == Format::Html).map(Part::Chart));
+    let changes = crawl.changes.iter().map(|it| Part::Sentence(masked(&wording::large_change(it))));
+    let none = (crawl.changes.is_empty() && crawl.tables.len() > 1)
+        .then(|| Part::Sentence("No change is large.".into()));
+    document.add("What changed, and where", changes.chain(none));
+    let [before, after] = match periods.are_months {
+        true => periods.windows.map(|it| Time(it.since).format("%b %Y")),
+        false => ["before", "after"].map(String::from),
+    };
     for own in &crawl.tables {
         let lines = own.lines.iter().filter(|it| it.counts.periods != [0, 0]);
         document.add(
-            "",
-            table(own.by, &["before", "after", "change"], lines, most, |line| {
+            &format!("By {}", name_of(own.by)),
+            table(own.by, &[&before, &after, "change"], lines, most, |line| {
                 let rates = periods.rates(line.counts.periods);
                 rates
                     .map(|it| Figure::Text(wording::rate(it), it))
@@ -191,7 +224,10 @@ fn add_overview(
             [share(line.counts.hits, crawl.hits())].into_iter().chain(counts(line)).collect()
         }),
     );
-    for block in wording::blocks(overview) {
+    // One screen has no room for these.
+    let one_by_one = wording::search_crawlers(overview, crawl.table(By::Crawler));
+    let one_by_one = one_by_one.into_iter().filter(|_| limits.examples > ONE_SCREEN.examples);
+    for block in one_by_one.chain(wording::blocks(overview)) {
         document.add(
             &block.title,
             block.notes.into_iter().map(|note| {
@@ -219,13 +255,11 @@ fn charts(crawl: &Crawl, overview: &Overview) -> Vec<Chart> {
         ("old", "other", daily(Purpose::Other, 0..4)),
     ];
     let answers =
-        [("good", "served"), ("old", "redirected"), ("bad", "not found"), ("warn", "failed")];
-    let answers =
-        (0..).zip(answers).map(|(at, it)| (it.0, it.1, daily(Purpose::Search, at..at + 1)));
+        (0..).zip(ANSWERS).map(|(at, it)| (it.0, it.1, daily(Purpose::Search, at..at + 1)));
     let charts = [("Crawlers' hits", kinds), ("Search crawlers' hits", answers.collect())];
     charts
         .into_iter()
-        .filter_map(|(title, layers)| Chart::new(title, layers, DAY, (first, last)))
+        .filter_map(|(title, layers)| Chart::new(title, layers, None, DAY, (first, last)))
         .collect()
 }
 

@@ -3,6 +3,7 @@
 use super::chart::Chart;
 use super::terminal::Ink;
 use crate::judge::proof::series::Series;
+use crate::judge::proof::sites::Totals;
 use crate::model::Seconds;
 use crate::url::mask::shortened;
 
@@ -142,4 +143,14 @@ impl Document {
         let more = (all.len() > most).then(|| Part::More(all.len() - most));
         self.add(title, all.iter().take(most).map(item).map(Part::Item).chain(more));
     }
+}
+
+/// The site and the dates. `name` is what the user calls the site.
+pub fn about(input: &Totals, name: Option<&str>) -> String {
+    let dates = input
+        .first
+        .zip(input.last)
+        .map(|(first, last)| format!("{} to {}, UTC", first.date(), last.date()));
+    let site = name.or(input.site.as_deref()).map(masked);
+    Vec::from_iter(site.into_iter().chain(dates)).join(" · ")
 }

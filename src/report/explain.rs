@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 use super::Rows;
-use super::document::{Document, Item, Part, masked};
+use super::document::{Document, Item, Part, about, masked};
 use super::terminal::Ink;
 use crate::check::inspect::{Explanation, FormEvidence, Request};
+use crate::judge::proof::sites::Totals;
 use crate::model::name_of;
 use crate::words::{count, number, some_of};
 
 const USUAL_ROWS: usize = 50;
 const LONGEST_BAR: u64 = 16;
 
-pub fn document(pages: &[Explanation], rows: Rows) -> Document {
+pub fn document(pages: &[Explanation], input: &Totals, rows: Rows) -> Document {
     let mut document =
-        Document { about: "slugwatch explain".into(), is_about_bytes: true, ..Document::default() };
+        Document { about: about(input, None), is_about_bytes: true, ..Document::default() };
     let most = rows.limit(USUAL_ROWS, usize::MAX);
     pages.iter().take(most).for_each(|page| add_page(page, most, &mut document));
     document

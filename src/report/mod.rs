@@ -9,6 +9,7 @@ mod csv;
 mod digest;
 mod document;
 pub mod explain;
+mod glance;
 mod html;
 pub mod json;
 pub mod map;
@@ -153,6 +154,8 @@ pub struct Style<'a> {
     pub is_news: bool,
     /// Its name in a config of several, for the subject and for gauges.
     pub site: Option<&'a str>,
+    /// Its page lies beside the overview of several sites.
+    pub has_overview: bool,
     pub terminal: Terminal,
     /// The inputs as they would be typed again, for the commands that a report suggests.
     pub inputs: &'a str,
@@ -162,7 +165,15 @@ pub struct Style<'a> {
 impl<'a> Style<'a> {
     /// For a file, with no commands to suggest.
     pub fn new(rows: Rows, rules: &'a Rules) -> Style<'a> {
-        Style { rows, is_news: false, site: None, terminal: Terminal::default(), inputs: "", rules }
+        Style {
+            rows,
+            is_news: false,
+            has_overview: false,
+            site: None,
+            terminal: Terminal::default(),
+            inputs: "",
+            rules,
+        }
     }
 }
 

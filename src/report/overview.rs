@@ -8,9 +8,12 @@ use serde::Serialize;
 
 use super::Contents;
 use super::document::{Document, Item, Part};
+use super::html::text;
 use super::wording::fixes;
+use crate::model::Time;
 use crate::safe;
 use crate::url::mask::shortened;
+use crate::words::count;
 
 const MAX_TEXT: usize = 400;
 
@@ -35,6 +38,8 @@ pub struct Line {
     /// The file's name.
     pub report: Option<String>,
     pub requests: u64,
+    /// The times of its first and its last request.
+    pub period: Option<(Time, Time)>,
     pub fixes: usize,
     pub summary: String,
     /// What to do first.
@@ -58,6 +63,7 @@ impl Line {
             health,
             report: None,
             requests: report.findings.input.requests,
+            period: report.findings.input.first.zip(report.findings.input.last),
             fixes: open.len(),
             summary: fixes::conclusion(&report.advice.fixes),
             first: open.first().map(|fix| shortened(&fixes::summary(fix), MAX_TEXT)),
@@ -73,6 +79,16 @@ impl Line {
 
     fn label(&self) -> String {
         crate::model::name_of(self.health)
+    }
+
+    fn scope(&self) -> Option<String> {
+        let (first, last) = self.period?;
+        Some(format!(
+            "{} to {}, UTC: {}",
+            first.date(),
+            last.date(),
+            count(self.requests, "request")
+        ))
     }
 
     /// What stands under its summary.
@@ -102,7 +118,7 @@ impl Overview {
     fn headline(&self) -> String {
         let groups = self.sites.chunk_by(|a, b| a.health == b.health);
         let groups = Vec::from_iter(groups.map(|own| format!("{} {}", own.len(), own[0].label())));
-        format!("{}: {}.", crate::words::count(self.sites.len(), "site"), groups.join(", "))
+        format!("{}: {}.", count(self.sites.len(), "site"), groups.join(", "))
     }
 
     pub fn write_html(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -31,6 +31,9 @@ pub enum Ink {
     Yellow = 33,
 }
 
+/// The marks that Arabic, Persian, Urdu and Hebrew slugs have between their words.
+const PUNCTUATION: &str = "،؛؟۔«»׳״־";
+
 /// A URL with its letters decoded. Spaces and anything that could mislead stay encoded.
 pub fn legible(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
@@ -39,7 +42,8 @@ pub fn legible(text: &str) -> String {
         let high = |chunk: &&[u8]| matches!(chunk, [b'%', b'8'..=b'9' | b'A'..=b'F', low] if low.is_ascii_hexdigit());
         let length = (3 * rest.as_bytes()[at..].chunks(3).take_while(high).count()).max(1);
         let decoded = escapes::readable(&rest[at..at + length]);
-        let is_letter = |c: char| c.is_alphanumeric() || is_combining_mark(c);
+        let is_letter =
+            |c: char| c.is_alphanumeric() || is_combining_mark(c) || PUNCTUATION.contains(c);
         out.push_str(&rest[..at]);
         match length {
             1 => out.push('%'),

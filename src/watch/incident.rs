@@ -36,6 +36,9 @@ pub struct Alert {
     pub trouble: Trouble,
     /// Empty if the logs do not name it.
     pub site: String,
+    /// Empty unless it is about one.
+    #[serde(default)]
+    pub crawler: String,
     pub since: Seconds,
     /// When it was noticed, or when it was over.
     pub time: Seconds,
@@ -56,6 +59,7 @@ impl Alert {
             event: Event::Began,
             trouble,
             site: site.to_owned(),
+            crawler: String::new(),
             since,
             time,
             status: None,

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::arrivals::Arrival;
-use super::incident::Alert;
+use super::incident::{Alert, FRESH};
 use super::page::Trouble;
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, SEVERAL};
 use crate::lists::crawlers::{Crawler, Purpose};
@@ -63,9 +63,11 @@ pub fn met(
     }
 }
 
-/// The faults since the site last served several.
+/// The faults since the site last served several visitors, or several requests of one crawler.
 #[derive(Default)]
 pub struct Run {
+    /// The first, even if pauses have ended runs since.
+    began: Option<Seconds>,
     first: Seconds,
     last: Seconds,
     status: u16,
@@ -109,20 +111,24 @@ impl Run {
                 .filter(|()| is_told)
                 .map(|()| Turn::Ends);
         } else if is_told || self.pages.is_empty() || row.time() - self.last > pause {
-            *self = Run { first: row.time(), ..Run::default() };
+            *self =
+                Run { began: self.began.or(Some(row.time())), first: row.time(), ..Run::default() };
         }
         (self.last, self.status) = (row.time(), row.status);
         self.refused.extend((self.refused.len() < MAX_KEPT).then_some(who));
         if self.pages.len() < MAX_KEPT {
             *self.pages.entry(arrival.name.url().to_owned()).or_default() += 1;
         }
-        let is_enough = self.last - self.first >= MIN_LENGTH
+        // A crawler that has long been refused may be unwanted, and the report tells of it.
+        let is_news = !is_of_crawler || self.began.is_some_and(|began| self.last - began < FRESH);
+        let is_enough = is_news
+            && self.last - self.first >= MIN_LENGTH
             && self.pages.len() >= MIN_ALIKE
             && self.refused.len() as u64 >= HANDFUL;
-        is_enough.then(|| Turn::Begins(std::mem::take(self).alert(trouble, arrival.site)))
+        is_enough.then(|| Turn::Begins(std::mem::take(self).alert(trouble, arrival)))
     }
 
-    fn alert(self, trouble: Trouble, site: &str) -> Alert {
+    fn alert(self, trouble: Trouble, arrival: &Arrival) -> Alert {
         let mut pages = Vec::from_iter(self.pages);
         pages.sort_by_key(|(_, hits)| std::cmp::Reverse(*hits));
         Alert {
@@ -134,7 +140,8 @@ impl Run {
                 self.refused.len() as u64
             },
             urls: pages.into_iter().take(MAX_URLS).map(|(url, _)| (url, None)).collect(),
-            ..Alert::new(trouble, site, self.first, self.last)
+            crawler: arrival.request.row.crawler.claimed().name().to_owned(),
+            ..Alert::new(trouble, arrival.site, self.first, self.last)
         }
     }
 }

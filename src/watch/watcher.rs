@@ -17,6 +17,7 @@ use crate::judge::proof::enough::{MANY, MIN_ALIKE};
 use crate::judge::proof::sites::Sites;
 use crate::judge::proof::{Options, Scope};
 use crate::judge::symptoms;
+use crate::lists::crawlers::Crawler;
 use crate::model::{Answer, DAY, HOUR, Seconds};
 use crate::store::tally::{Answers, Client, PARTITIONS, Tally};
 
@@ -48,7 +49,7 @@ pub struct Watcher {
     recent: Recent,
     pulse: Pulse,
     suspects: BTreeMap<(String, Trouble), Suspects>,
-    runs: HashMap<String, [Run; TROUBLES.len()]>,
+    runs: HashMap<String, BTreeMap<(Trouble, Crawler), Run>>,
     /// When each site last served a page.
     last_success: HashMap<String, Seconds>,
     /// When there is something to look at.
@@ -146,19 +147,16 @@ impl Watcher {
         let (site, time) = (arrival.site, arrival.request.row.time());
         let has_worked =
             self.recent.find(site, arrival.name.key()).is_some_and(|page| page.has_worked);
-        for (at, trouble) in TROUBLES.into_iter().enumerate() {
+        let crawler = arrival.request.row.crawler.claimed();
+        for trouble in TROUBLES {
             let Some(met) = lockout::met(trouble, arrival, has_worked) else { continue };
-            let is_own = |it: &Incident| it.alert.trouble == trouble && it.alert.site == site;
+            let is_own = |it: &Incident| {
+                (it.alert.trouble, &*it.alert.site, &*it.alert.crawler)
+                    == (trouble, site, crawler.name())
+            };
+            let run = self.runs.entry_ref(site).or_default().entry((trouble, crawler)).or_default();
             let told = self.incidents.open.iter().position(is_own);
-            match (
-                self.runs.entry_ref(site).or_default()[at].add(
-                    trouble,
-                    met,
-                    arrival,
-                    told.is_some(),
-                ),
-                told,
-            ) {
+            match (run.add(trouble, met, arrival, told.is_some()), told) {
                 (Some(Turn::Begins(alert)), _) => self.begin(alert, Vec::new()),
                 (Some(Turn::Ends), Some(at)) => {
                     self.alerts.push(self.incidents.open.remove(at).end(time, 0))

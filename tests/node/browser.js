@@ -6,6 +6,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { browser, click, complaints, download, fill, fitsAPhone, folder, isInView, open, page, pasted, restart, rule, text, texts, value } from "./driver.js";
 import { crawling } from "./crawl.js";
+import { forClients } from "./client.js";
 import { reviews } from "./review.js";
 
 const URLS = ".task td:first-child > code";
@@ -32,11 +33,11 @@ async function followsTheList() {
   const sorted = await page.$eval(".task", (it) => [...it.querySelectorAll("td:first-child > code")].map((it) => it.textContent));
   assert.deepEqual(sorted, sorted.toSorted());
 
-  const bars = await page.$$("#rest .bars span");
+  const bars = await page.$$("#glance-1 .bars span");
   await click(bars[8]);
-  assert.match(await text("#rest .reading"), /^9 Sep: \d+ not found$/);
-  assert.match(await text("#rest .scale"), /^[1-9]\d*0$/);
-  assert.deepEqual([bars.length, await texts("#rest .ticks span")], [14, ["1 Sep", "7 Sep", "14 Sep"]]);
+  assert.match(await text("#glance-1 .reading"), /^9 Sep: \d+ not found$/);
+  assert.match(await text("#glance-1 .scale"), /^[1-9]\d*0$/);
+  assert.deepEqual([bars.length, await texts("#glance-1 .ticks span")], [14, ["1 Sep", "7 Sep", "14 Sep"]]);
 
   assert((await text("main")).includes("<script>hacked=1</script>"));
   assert.deepEqual(await page.evaluate(() => [typeof hacked, document.scripts.length, document.images.length]), ["undefined", 2, 0]);
@@ -166,7 +167,7 @@ async function readsPersian() {
 }
 
 try {
-  for (const test of [followsTheList, searches, choosesRules, leavesNothingOutInSilence, servesFiveSites, readsPersian, ...reviews, ...crawling]) {
+  for (const test of [followsTheList, searches, choosesRules, leavesNothingOutInSilence, servesFiveSites, readsPersian, ...reviews, ...crawling, ...forClients]) {
     await restart(`profiles/${test.name}`);
     await test();
   }

@@ -46,6 +46,7 @@ export const isInView = (selector) => page.$eval(selector, (it) => {
 
 export async function click(target) {
   const handle = typeof target === "string" ? await page.$(target) : target;
+  assert(handle, `there is no ${target}`);
   await handle.evaluate((it) => it.scrollIntoView({ block: "center" }));
   await handle.click();
   await sleep(100);

@@ -195,3 +195,41 @@ fn explain_lists_the_requests_without_addresses() {
     assert!(text.contains("2026-09-03 12:00:00  404  /A by Googlebot #3"), "{text}");
     assert!(!(text + &ran.out).contains("198.18."));
 }
+
+#[test]
+fn a_month_is_set_against_the_one_before_and_a_large_change_has_its_place() {
+    let day = |day: i64| {
+        let steady =
+            (0..20).map(|at| (format!("/blog/{at}"), 200)).chain([("/sitemap.xml".into(), 200)]);
+        // October is days 30 to 60.
+        let lost = (0..10).filter(move |_| day >= 30).map(|at| (format!("/shop/{at}"), 404));
+        let hit = move |(at, (url, status)): (i64, (String, u16))| {
+            Hit::new(day * DAY + at * 2000, &url, status)
+        };
+        (0..).zip(steady.chain(lost)).map(hit).map(|it| Hit { agent: GOOGLEBOT.into(), ..it })
+    };
+    let folder = Folder::new();
+    folder.write("log", combined(&Vec::from_iter((-20..70).flat_map(day))));
+    let report = folder.run("crawl --compare 2026-10 --format json log").expect(0).json();
+    assert_eq!(
+        report["changes"],
+        serde_json::json!([
+            "Googlebot rose from 21.0 to 31.0 a day, mostly in /shop/ (+10.0).",
+            "Answers with status 404 rose from 0.0 to 10.0 a day, mostly in /shop/ (+10.0), and by Googlebot (+10.0).",
+            "Crawls of /shop/ rose from 0.0 to 10.0 a day, mostly by Googlebot (+10.0).",
+        ])
+    );
+    folder.run("crawl --compare 2026-10 -o october.html log").expect(0);
+    assert!(
+        folder
+            .read("october.html")
+            .contains("31.0 hits a day in October 2026, against 21.0 in September 2026")
+    );
+    assert!(
+        folder.run("crawl --compare 2027-01 log").expect(2).err.contains("nothing on one side")
+    );
+
+    folder.write("sitemap.txt", "/blog/0\n");
+    let overview = folder.run("crawl --sitemap sitemap.txt --format json log").expect(0).json();
+    assert_eq!(overview["not_crawled"]["sitemap"]["not_listed"]["count"], 19);
+}

@@ -97,6 +97,26 @@ fn crawled() -> String {
     combined(&Vec::from_iter((0..200).flat_map(day)))
 }
 
+/// A page in Hebrew and Arabic that six sites link to, and two crawlers that each fetch a part.
+fn linked() -> String {
+    let url =
+        percent_encoding::utf8_percent_encode("/שלום־עולם/هل،نعم؟", percent_encoding::CONTROLS);
+    let (lost, docs, home) =
+        ([url.to_string()], urls(60, |at| format!("/docs/a-{at}")), ["/".to_owned()]);
+    let by = |agent: &str, hits: Vec<Hit>| {
+        Vec::from_iter(hits.into_iter().map(|it| Hit { agent: agent.into(), ..it }))
+    };
+    let links = (0..6).flat_map(|at| visits(2, &lost, 404, &format!("https://site-{at}.test/")));
+    let hits = [
+        visits(0, &[&lost[..], &docs, &home].concat(), 200, SEARCH),
+        by("Mozilla/5.0 (compatible; bingbot/2.0)", visits(0, &home, 200, "-")),
+        by(GOOGLEBOT, visits(1, &docs, 200, "-")),
+        visits(2, &home, 200, SEARCH),
+        links.collect(),
+    ];
+    combined(&hits.concat())
+}
+
 fn work_in(browser: &str) {
     let folder = Folder::new();
     for (name, log) in [
@@ -106,6 +126,7 @@ fn work_in(browser: &str) {
         ("sites", five_sites()),
         ("persian", persian()),
         ("crawled", crawled()),
+        ("linked", linked()),
         (
             "quiet",
             combined(&Vec::from_iter((0..9).map(|at| Hit::new(at * HOUR, "/site.css", 200)))),
@@ -113,6 +134,8 @@ fn work_in(browser: &str) {
     ] {
         folder.write(name, log).run(&format!("{name} -o {name}.html -o {name}.json")).expect(0);
     }
+    folder.write("all.toml", "[[site]]\nname = 'linked'\nlogs = ['linked']\n");
+    folder.run("each-site --config all.toml -o all").expect(0);
     folder.shell(&format!(
         "HOME=$PWD timeout 600 node '{}' {browser}",
         repo("tests/node/browser.js").display()
@@ -190,9 +213,13 @@ fn the_story_is_told_by_the_logs_or_by_a_map() {
     }
     let page = folder.run("verify map.csv --format html log").expect(1).out;
     let headline = "<h1>The map has 2 rows: 1 failed, 1 not confirmed.</h1>";
-    for part in
-        [headline, "1</b> failed", "sortable fails", "not redirected", "not every row is fixed"]
-    {
+    for part in [
+        headline,
+        "1</b> failed",
+        "sortable fails",
+        "not redirected",
+        "not every one is known to work",
+    ] {
         assert!(page.contains(part), "{part}");
     }
     // The download has the row's visits from search engines.

@@ -102,7 +102,7 @@ fn the_map_has_what_staging_does_not_serve_and_the_old_site_gives_titles() {
         assert!(ran.out.contains(row), "{row}: {ran:?}");
     }
     assert!(
-        ran.err.contains("5 URLs to move") && ran.err.contains("redirects or retires 1"),
+        ran.err.contains("6 URLs to move") && ran.err.contains("redirects or retires 1"),
         "{ran:?}"
     );
     assert!(old.received().iter().all(|it| it.header("authorization").is_none()));

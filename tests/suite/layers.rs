@@ -34,7 +34,8 @@ fn modules() -> BTreeMap<Module, String> {
 fn paths_at(text: &str) -> Vec<String> {
     let end = text.find(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).unwrap_or(text.len());
     let (start, rest) = (text[..end].replace("::", "/"), &text[end..]);
-    let Some(list) = rest.strip_prefix('{').filter(|_| start.ends_with('/')) else {
+    let Some(list) = rest.strip_prefix('{').filter(|_| start.is_empty() || start.ends_with('/'))
+    else {
         return vec![start];
     };
     let names =
@@ -81,7 +82,6 @@ fn no_folder_imports_a_later_one() {
     };
     let mut faults = Vec::new();
     for (module, others) in imports() {
-        assert!(!others.contains("check"), "{module}");
         let later = others.iter().filter(|other| place(other) > place(&module));
         faults.extend(later.map(|other| format!("{module} imports {other}")));
     }

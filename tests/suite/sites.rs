@@ -38,7 +38,7 @@ fn each_site_gets_its_report_whatever_happens_to_another_and_the_worst_comes_fir
     );
     assert_eq!(order, ["lost failed", "shop broken", "cut damaged", "calm fine"]);
     assert!(ran.err.contains("error: cut: ") && ran.err.contains("error: lost: "), "{}", ran.err);
-    assert!(folder.read("out/index.html").contains("<a href=\"shop.html\">shop</a>"));
+    assert!(folder.read("out/index.html").contains("<a href=\"shop.html\"><bdi>shop</bdi></a>"));
     assert!(folder.read("out/index.html").contains("nowhere"));
     assert!(folder.read("out/calm.html").contains("Nothing to fix"));
     assert!(!folder.read("out/shop.html").contains("gift-cards"));

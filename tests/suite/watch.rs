@@ -425,6 +425,13 @@ fn a_site_that_turns_all_away_is_told_and_a_private_page_is_not() {
         ("one private page", vec![busy(10..900, 2, 0..1, 403)]),
         ("a private section", vec![busy(10..900, 2, 0..9, 403), busy(10..900, 7, 9..40, 200)]),
         ("a reload", vec![busy(10..25, 1, 0..20, 403), after()]),
+        (
+            "an unwanted crawler",
+            vec![
+                by_google(busy(0..9000, 1000, 0..20, 429)),
+                by_google(busy(9000..9300, 9, 0..20, 429)),
+            ],
+        ),
         ("false crawlers", vec![by_google(busy(10..160, 2, 0..20, 403))]),
     ] {
         assert_eq!(gists(&hits), [""; 0], "{name}");

@@ -41,6 +41,8 @@ pub struct Totals {
     pub last: Option<Time>,
     /// The requests that are dated far from the rest, and so are not judged.
     pub misdated: u64,
+    /// The host of the site that has nearly all of them, as far as the logs show it.
+    pub site: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -77,6 +79,7 @@ pub struct Site {
     pub has_host: bool,
     /// For a log with no host: the sites that referrers, a sitemap or the user say it is.
     pub aliases: Vec<String>,
+    usual_alias: Option<String>,
     /// Of several hosts, the one that answers the most live requests.
     pub main_host: Option<String>,
     /// Referrers write an alias with several schemes or hosts.
@@ -245,11 +248,16 @@ impl Sites {
             site.has_several_addresses = hosts.values().any(|ways| {
                 ways.values().filter(|&&own| own * ADDRESS_PARTS >= busiest).count() > 1
             });
+            let most_named = hosts.iter().max_by_key(|(_, ways)| ways.values().sum::<u64>());
+            site.usual_alias = most_named.map(|(host, _)| host.clone());
             site.aliases = hosts.into_keys().take(MAX_ALIASES).collect();
             if is_alone {
                 site.aliases.extend(options.hosts.iter().chain(options.sitemap.sites()).cloned());
             }
         }
+        let main = sites.main.map(|at| &sites.all[at]);
+        sites.totals.site = main
+            .and_then(|it| it.label().or(it.usual_alias.clone()).or(it.aliases.first().cloned()));
         sites
     }
 
@@ -357,6 +365,7 @@ impl Traffic<'_> {
             hours: hours.iter().map(hour).collect(),
             has_host: live.keys().any(|host| !host.is_empty()),
             aliases: Vec::new(),
+            usual_alias: None,
             main_host: main_host.map(|(host, _)| host.to_string()),
             addresses: Addresses::of(&hours, &Vec::from_iter(self.clients.iter().copied())),
             search_hits: crawled(Purpose::Search),

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::fields::{Dialect, Fields, Scratch};
 use super::json::{self, Keys};
+use super::learn::{Learned, learn};
 use super::ncsa::{self, Tail};
 use super::pattern::Pattern;
 use super::plan::Plan;
 use super::presets::{PRESETS, locales};
 use super::w3c::Columns;
-use super::{kinds, learn, time};
+use super::{kinds, time};
 use crate::model::Seconds;
 
 /// Bounds the work for a line that fits nothing.
@@ -43,7 +44,11 @@ impl Layout {
             preset.map(|(name, pattern)| Layout::Pattern(name, pattern)),
             (Columns::of_cloudfront(line).or_else(|| Columns::guess(line, sample)))
                 .map(|columns| Layout::W3c(columns, Vec::new())),
-            learn::learn(line, sample.iter().copied(), is_first),
+            learn(line, sample.iter().copied(), is_first).map(|learned| match learned {
+                Learned::Ncsa(tail) => Layout::Ncsa(tail),
+                Learned::Pattern(pattern) => Layout::Pattern("detected", pattern),
+                Learned::Ambiguous(pattern) => Layout::Ambiguous(pattern),
+            }),
         ];
         let scored = |layout: Layout| (layout.requests_in(sample.iter().chain([&line])), layout);
         let candidates = Vec::from_iter(candidates.into_iter().flatten().map(scored));

@@ -5,7 +5,6 @@ use super::fields::{Dialect, Fields, request_line, split_host, status, without_d
 use super::kinds::{
     is_address, is_agent, is_host, is_method, is_missing, is_status, is_upstream, is_url,
 };
-use super::layout::Layout;
 use super::ncsa::{self, Tail};
 use super::pattern::Pattern;
 use super::shape::Shape;
@@ -21,13 +20,20 @@ const MIN_REPEATS: usize = 8;
 const STEADY: f64 = 0.8;
 const UNSTEADY: f64 = 0.5;
 
+pub enum Learned {
+    Ncsa(Tail),
+    Pattern(Pattern),
+    /// More than one of its columns could be the status.
+    Ambiguous(Pattern),
+}
+
 /// The layout of `line`. `sample` holds other lines of the log, of any layout, and
 /// `is_first` says that no layout is known yet.
 pub fn learn<'a>(
     line: &'a [u8],
     sample: impl Iterator<Item = &'a [u8]>,
     is_first: bool,
-) -> Option<Layout> {
+) -> Option<Learned> {
     let shape = Shape::of(line)?;
     shape.values.iter().position(|value| time::whole(value).is_some())?;
     let mut rows = vec![shape.values.clone()];
@@ -74,15 +80,15 @@ pub fn learn<'a>(
         .eq(&usual[..usual.len().min(table.roles.len())]);
     let tail = if table.roles.len() > usual.len() { Tail::Ignored } else { Tail::Refused };
     Some(match certainty {
-        Certainty::Ambiguous => Layout::Ambiguous(pattern),
+        Certainty::Ambiguous => Learned::Ambiguous(pattern),
         Certainty::Clear
             if is_usual
                 && pattern.dialect == Dialect::Plain
                 && ncsa::read(line, tail, &mut Fields::default()).is_some() =>
         {
-            Layout::Ncsa(tail)
+            Learned::Ncsa(tail)
         }
-        Certainty::Clear => Layout::Pattern("detected", pattern),
+        Certainty::Clear => Learned::Pattern(pattern),
     })
 }
 

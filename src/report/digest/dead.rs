@@ -6,8 +6,9 @@ use super::shared::{MAX_MEMBERS, linked_from, sentence};
 use super::{Entry, FindingList, FindingRow, Source};
 use crate::judge::proof::history::State;
 use crate::judge::proof::series::series;
-use crate::judge::symptoms::{Broken, DeadPage, Missing, Move, Spike, SpikeCause};
+use crate::judge::symptoms::{Broken, DeadPage, Missing, Move, Spike};
 use crate::model::{DAY, name_of};
+use crate::report::wording::spike_cause;
 use crate::words::{count, number, span};
 
 fn dead_entry(source: &Source, page: &DeadPage, evidence: Vec<String>) -> Entry {
@@ -114,16 +115,8 @@ pub fn missing(source: &Source) -> FindingList {
 pub fn spikes(source: &Source) -> FindingList {
     let spikes = source.findings.spikes.iter().collect();
     source.section("spikes", "404 spikes", ["404s", "from"], spikes, |spike: &Spike| {
-        let pages = count(spike.paths.len(), "page");
-        let what = match spike.cause {
-            SpikeCause::SlugChange => format!("slug change: {pages} broke"),
-            SpikeCause::Outage => format!("outage: {pages} went and came back"),
-            SpikeCause::MissingFiles => "files that pages load".to_owned(),
-            SpikeCause::Unknown => "pages that did not break then".to_owned(),
-            SpikeCause::Probes => "probes".to_owned(),
-        };
         let row = FindingRow {
-            subject: source.about(&spike.site, what),
+            subject: source.about(&spike.site, spike_cause(spike)),
             is_prose: true,
             hits: spike.hits_404,
             extra: spike.start.short(),

@@ -20,11 +20,33 @@ function showDays(chart, at) {
     holding("div", { className: "bars", role: "list" }, days.map(bar)),
     labels("ticks", [days[0], days.at(-1)].map(dateOf)),
   ]);
+  takeKeys(zoom.querySelector(".bars"), chart);
   chart.querySelector(".zoom")?.remove();
   chart.querySelector(".reading").before(zoom);
 }
 
+// A chart is one stop for the Tab key. The arrows go from bar to bar, and Enter chooses one.
+function takeKeys(list, chart) {
+  const bars = [...list.children];
+  let at = Math.max(0, bars.findIndex((bar) => bar.matches(".top")));
+  const show = () => {
+    bars.forEach((bar) => bar.classList.toggle("current", bar === bars[at]));
+    chart.querySelector(".reading").textContent = bars[at].title;
+  };
+  list.tabIndex = 0;
+  list.addEventListener("focus", () => list.matches(":focus-visible") && show());
+  list.addEventListener("keydown", (event) => {
+    const next = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: bars.length - 1, Enter: at }[event.key];
+    if (next === undefined) return;
+    event.preventDefault();
+    if (bars[next]) at = next;
+    show();
+    if (event.key === "Enter") bars[at].click();
+  });
+}
+
 for (const chart of all(".chart")) {
+  takeKeys(chart.querySelector(".bars"), chart);
   // A phone shows no tooltips.
   chart.addEventListener("pointerover", ({ target }) => {
     const bar = target.closest("[title]");

@@ -16,6 +16,13 @@ struct DocumentPage<'a> {
     sections: Vec<Parts<'a>>,
 }
 
+impl DocumentPage<'_> {
+    fn menu(&self) -> Vec<(String, &str)> {
+        let titled = (1..).zip(&self.sections).filter(|(_, section)| !section.title.is_empty());
+        titled.map(|(at, section)| (format!("part-{at}"), section.title)).collect()
+    }
+}
+
 /// The parts of one section.
 #[derive(Template)]
 #[template(path = "document_parts.html", whitespace = "minimize")]

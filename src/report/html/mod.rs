@@ -8,19 +8,16 @@ mod room;
 mod rules;
 mod story;
 mod tasks;
-mod text;
+pub(super) mod text;
 
 use std::io::{self, Write};
 
 use askama::Template;
 use serde::Serialize;
 
-use super::chart::Chart;
 use super::digest::Digest;
-use super::document::{Entry, FindingList, FindingRow};
+use super::document::{Entry, FindingList, FindingRow, about};
 use super::{Contents, Style};
-use crate::judge::symptoms::Findings;
-use crate::model::{HOUR, Seconds, Time};
 use crate::redirects::servers::{RulePieces, SERVERS};
 use crate::words;
 use document::Parts;
@@ -41,7 +38,9 @@ const MAX_WARNINGS: usize = 20;
 #[template(path = "page.html", whitespace = "minimize")]
 struct ReportPage<'a> {
     digest: &'a Digest,
-    period: String,
+    /// The site and the dates.
+    about: String,
+    has_overview: bool,
     warnings: Vec<String>,
     advisories: &'a [String],
     standing: Option<Standing>,
@@ -50,7 +49,7 @@ struct ReportPage<'a> {
     editables: Vec<Editable>,
     more_editables: usize,
     reviews: &'a [Review],
-    timeline: Option<Chart>,
+    glance: Vec<Parts<'a>>,
     crawl: Vec<Parts<'a>>,
     has_logs: bool,
     has_findings: bool,
@@ -63,13 +62,42 @@ struct ReportPage<'a> {
 struct Data<'a> {
     index: Index,
     live: live::Live,
-    kits: Vec<(&'a RulePieces, &'a [String])>,
+    rule_pieces: Vec<(&'a RulePieces, &'a [String])>,
 }
 
 /// For the template.
 impl ReportPage<'_> {
     fn headline(&self) -> &str {
         self.standing.as_ref().and_then(|it| it.lead.as_ref()).unwrap_or(&self.digest.conclusion)
+    }
+
+    fn has_appendix(&self) -> bool {
+        self.has_logs && !(self.digest.summaries.is_empty() && self.advisories.is_empty())
+    }
+
+    /// The id and the name of each section.
+    fn menu(&self) -> Vec<(String, &str)> {
+        let entry = |has: bool, id: &str, name| has.then(|| (id.to_owned(), name));
+        let first_task = self.tasks.first().map(|task| match self.tasks.len() {
+            1 => (format!("f-{}", task.id), "What to do"),
+            _ => ("todo".to_owned(), "What to do"),
+        });
+        let story = self.standing.as_ref().map(|it| ("story".to_owned(), it.title));
+        let glance = (1..).zip(&self.glance).map(|(at, it)| (format!("glance-{at}"), it.title));
+        let work = [
+            entry(!self.reviews.is_empty(), "rules-1", "Redirect rules"),
+            entry(!self.editables.is_empty(), "own-links", "Your own links"),
+        ];
+        let lists = self.digest.sections.iter().map(|it| (it.key.to_owned(), &*it.title));
+        let last = [
+            entry(!self.crawl.is_empty(), "crawl", "Crawlers"),
+            entry(self.has_appendix(), "rest", "Appendix"),
+        ];
+        let top = story.into_iter().chain(first_task).chain(glance);
+        top.chain(work.into_iter().flatten())
+            .chain(lists)
+            .chain(last.into_iter().flatten())
+            .collect()
     }
 
     fn prose(&self, text: &str) -> Html {
@@ -115,7 +143,7 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
     let data = Data {
         index: Index::of(report),
         live: report.crawl.as_ref().map(live::Live::of).unwrap_or_default(),
-        kits: reviews.iter().map(|it| (&it.pieces, &it.dead[..])).collect(),
+        rule_pieces: reviews.iter().map(|it| (&it.pieces, &it.dead[..])).collect(),
     };
     let crawl = report
         .crawl
@@ -123,13 +151,11 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
         .filter(|it| it.hits() > 0)
         .map(super::crawl::for_report)
         .unwrap_or_default();
+    let glance = super::glance::document(findings, digest.period);
     let page = ReportPage {
         digest: &digest,
-        period: format!(
-            "{} to {}, UTC",
-            Time(digest.period.0).date(),
-            Time(digest.period.1).date()
-        ),
+        about: about(&findings.input, style.site),
+        has_overview: style.has_overview,
         warnings: report.errors().chain(report.warnings.iter().cloned()).collect(),
         advisories: &report.advisories,
         standing: report.story.as_ref().and_then(|story| story::standing(story, &report.advice)),
@@ -138,7 +164,7 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
         editables,
         more_editables,
         reviews: &reviews,
-        timeline: timeline(findings, digest.period),
+        glance: glance.sections.iter().map(|it| Parts::of(it, &glance)).collect(),
         crawl: crawl.sections.iter().map(|it| Parts::of(it, &crawl)).collect(),
         has_logs: findings.input.requests > 0,
         has_findings: !data.index.is_empty(),
@@ -147,11 +173,6 @@ pub fn write(report: &Contents, style: &Style, mut out: impl Write) -> io::Resul
         data: serde_json::to_string(&data)?.replace('<', "\\u003c"),
     };
     out.write_all(page.render().map_err(io::Error::other)?.as_bytes())
-}
-
-fn timeline(findings: &Findings, period: (Seconds, Seconds)) -> Option<Chart> {
-    let hits = findings.traffic.iter().map(|hour| (hour.start, hour.hits_404)).collect();
-    Chart::new("All 404s", vec![("bad", "not found", hits)], HOUR, period)
 }
 
 /// Leaves out the entries that there is no room for.

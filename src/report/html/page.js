@@ -11,7 +11,7 @@ function decoded(text) {
 
 // A URL with its letters as letters. Each part runs in its own direction, and the parts from left to right.
 function codeOf(url) {
-  const letters = url.replace(/(%[89a-f][0-9a-f])+/gi, (escapes) => (/^[\p{L}\p{N}\p{M}\u200c]+$/u.test(decoded(escapes)) && decoded(escapes) !== "\u200c" ? decoded(escapes) : escapes));
+  const letters = url.replace(/(%[89a-f][0-9a-f])+/gi, (escapes) => (/^[\p{L}\p{N}\p{M}\u200c،؛؟۔«»׳״־]+$/u.test(decoded(escapes)) && decoded(escapes) !== "\u200c" ? decoded(escapes) : escapes));
   const parts = letters.split(/([/?&=])/).map((part) => (/[^ -~]/.test(part) ? element("bdi", { textContent: part }) : part));
   return holding("code", {}, parts);
 }

@@ -49,3 +49,10 @@ function makeSortable(heading) {
   heading.addEventListener("click", () => sort(heading));
 }
 all(".sortable:has(tbody tr + tr) th").forEach(makeSortable);
+
+// A printout has the lists that are closed, too.
+addEventListener("beforeprint", () => {
+  const closed = all("details:not([open]):not(.scripted)");
+  closed.forEach((list) => (list.open = true));
+  addEventListener("afterprint", () => closed.forEach((list) => (list.open = false)), { once: true });
+});

@@ -247,4 +247,4 @@ function keepPlace(section, rules, report, review, change) {
   });
 }
 
-all(".review").forEach((section, at) => setUpReview(section, ...data.kits[at]));
+all(".review").forEach((section, at) => setUpReview(section, ...data.rule_pieces[at]));

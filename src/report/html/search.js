@@ -31,12 +31,12 @@ function readings(query) {
   const ends = (rest) => pairs === undefined || /^\/?(\s|$)/.test(rest);
   // Every URL has the home page's slash.
   const has = (word) => (text) => (word === "/" ? /^\s*\/(\s|$)/.test(text) : text.split(word).slice(1).some(ends));
-  const asUrls = wanted.map((word) => ({ site, has: has(plain(word)) }));
+  const asUrls = wanted.map((word) => ({ site, has: has(plain(word)), url: plain(word) }));
   return /\s/.test(url) ? [...asUrls, asWords] : asUrls;
 }
 
 // Hides what does not match. Returns what is left on the page, and what matches beyond it.
-function narrow({ site, has }) {
+function narrow({ site, has, url: wanted }) {
   const isOfSite = (name) => !site || !name || name === site;
   const shown = [];
   for (const part of all(".part")) {
@@ -53,7 +53,15 @@ function narrow({ site, has }) {
   const { groups, lines } = data.index;
   const findings = lines.filter(([group, id, [url, target]]) => isOfSite(groups[group][1]) && !(id && byId(id)) && has(plain(`${url} ${target}`)));
   const live = data.live.pages.filter(([site, url]) => isOfSite(site) && has(plain(url)));
-  return { shown, unlisted: [...findings.map((it) => () => findingRow(it)), ...live.map((it) => () => liveRow(it))] };
+  const unlisted = [...findings.map((it) => [it[2][0], () => findingRow(it)]), ...live.map((it) => [it[1], () => liveRow(it)])];
+  const isExact = (row) => row.id && plain(row.querySelector("code")?.textContent ?? "") === wanted;
+  const exact = [...shown.filter(isExact).map(linkRow), ...unlisted.filter(([url]) => plain(url) === wanted).map(([, row]) => row())];
+  return { shown, unlisted: unlisted.map(([, row]) => row), exact };
+}
+
+function linkRow(row) {
+  const link = holding("a", { href: `#${row.id}` }, [row.querySelector("code").cloneNode(true)]);
+  return holding("li", { className: "line" }, [link, element("p", { className: "fact", textContent: row.closest(".part").querySelector("h2").textContent })]);
 }
 
 function findingRow([group, , [url, target, , hits]]) {
@@ -71,13 +79,17 @@ function liveRow([site, url, hits, crawled]) {
 function showMatches() {
   const query = search.value.trim();
   document.body.classList.toggle("searching", query !== "");
-  let found = { shown: [], unlisted: [] };
+  let found = { shown: [], unlisted: [], exact: [] };
   if (query === "") all(":is(.part, .group, .row)[hidden]").forEach((node) => (node.hidden = false));
   for (const reading of query === "" ? [] : readings(query)) {
     found = narrow(reading);
     if (found.shown.length + found.unlisted.length > 0) break;
   }
-  const { shown, unlisted } = found;
+  const { shown, unlisted, exact } = found;
+  // Among many URLs that contain it, the one that was asked for comes first.
+  const isBuried = exact.length > 0 && shown.filter((row) => !row.matches(".rule")).length + unlisted.length > exact.length;
+  byId("exact").hidden = !isBuried;
+  byId("exact").querySelector("ul").replaceChildren(...exact.map((row) => Object.assign(row, { className: "line" })));
   byId("unlisted").hidden = unlisted.length === 0;
   const rows = unlisted.slice(0, MAX_UNLISTED).map((row) => row());
   byId("unlisted").querySelector("ul").replaceChildren(...rows);
@@ -88,7 +100,7 @@ function showMatches() {
     more > 0 && `Type more to narrow down another ${more.toLocaleString("en")}.`,
     unseen.length > 0 && `Search cannot see ${unseen.map((it) => count(...it)).join(" and ")} that did not fit.`,
   ].filter(Boolean).join(" ");
-  return shown[0] ?? byId("unlisted");
+  return isBuried ? byId("exact") : shown[0] ?? byId("unlisted");
 }
 
 search.addEventListener("input", () => {

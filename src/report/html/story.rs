@@ -6,6 +6,7 @@ use crate::check::inspect::Progress;
 use crate::check::verify::{self, Checked, Landings, Verification};
 use crate::judge::advice::Advice;
 use crate::report::Story;
+use crate::report::wording::fixes::dead_pages;
 use crate::report::wording::verify as wording;
 use crate::words::{count, number};
 
@@ -95,6 +96,16 @@ fn of_logs(progress: &Progress, advice: &Advice) -> Option<Standing> {
     let had_visits = landings.before.is_some_and(|rate| rate > 0.0);
     let about =
         had_visits.then_some("Search visits are those to these pages, at their old or new URL.");
+    let others = dead_pages(&advice.fixes).saturating_sub(listed);
+    let totals = (listed != open.len() || others > 0).then(|| {
+        format!(
+            "The headline counts what is on the list below: {} of these, and {} that the logs never \
+             saw working.",
+            number(listed as u64),
+            count(others, "other")
+        )
+    });
+    let totals = totals.filter(|_| listed + others > 0);
     (fixed > 0 || had_visits && listed > 0).then(|| Standing {
         title: "The pages that broke",
         lead: None,
@@ -102,7 +113,12 @@ fn of_logs(progress: &Progress, advice: &Advice) -> Option<Standing> {
             .into_iter()
             .chain(visits(*landings))
             .collect(),
-        sentences: [&*sentence].into_iter().chain(about).map(prose).collect(),
+        sentences: [&*sentence]
+            .into_iter()
+            .chain(totals.as_deref())
+            .chain(about)
+            .map(prose)
+            .collect(),
         groups: Vec::new(),
         has_hits: true,
     })
@@ -153,7 +169,15 @@ fn without_rule(verification: &Verification) -> Vec<StoryLine> {
     });
     let unmapped = verification.unmapped.iter();
     let unmapped = unmapped.map(|old| row(old, "the old site listed it, and the map does not", 0));
-    undecided.chain(forgotten).chain(unmapped).collect()
+    let lost = verification.live.iter().flat_map(|live| &live.lost).map(|it| StoryLine {
+        landings: Some(it.landings),
+        ..row(
+            &it.url,
+            "it is live in the logs, and the site neither serves nor redirects it",
+            it.hits,
+        )
+    });
+    undecided.chain(forgotten).chain(lost).chain(unmapped).collect()
 }
 
 fn of_map(verification: &Verification) -> Standing {

@@ -61,10 +61,10 @@ function doubtOf(rule, dead) {
 }
 
 // The text for each part of a server's file, or the server's reason to refuse.
-function textsOf(rule, { piece, path = "", query = "" }, pieces, server) {
-  const [pieces, { escapes }] = [rule.pieces[server], pieces.frames[server]];
+function textsOf(rule, { piece, path = "", query = "" }, parts, server) {
+  const [pieces, { escapes }] = [rule.pieces[server], parts.frames[server]];
   const texts = pieces[piece] ?? pieces[WITH_PATH];
   if (typeof texts === "string") return texts;
   const escaped = (text) => text.replace(/[%&]/g, (c) => escapes["%&".indexOf(c)]);
-  return texts.map((text) => text.split(pieces.marks[0]).join(escaped(path)).split(pieces.marks[1]).join(escaped(query)));
+  return texts.map((text) => text.split(parts.marks[0]).join(escaped(path)).split(parts.marks[1]).join(escaped(query)));
 }

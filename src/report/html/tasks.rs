@@ -46,6 +46,8 @@ pub struct TaskLine {
     pub target: Option<Html>,
     pub confidence: Option<String>,
     pub detail: Html,
+    /// All the sites that link to it, if `detail` does not name them all.
+    pub other_sites: Option<Html>,
     pub hits: u64,
     pub landings: u64,
     /// When it was first and last met.
@@ -79,7 +81,10 @@ pub fn tasks(fixes: &[Fix], findings: &Findings) -> Vec<Task> {
     let mut room = Room::megabytes(2);
     let task = |(place, fix): (usize, &Fix)| {
         let size = |row: &TaskLine| {
-            row.url.len() + row.target.as_ref().map_or(0, Html::len) + row.detail.len()
+            row.url.len()
+                + row.target.as_ref().map_or(0, Html::len)
+                + row.detail.len()
+                + row.other_sites.as_ref().map_or(0, Html::len)
         };
         let rows = room.take(items(fix).iter().map(|item| row(fix, item)), MIN_ROWS, size);
         let pages = fix.items.iter().filter_map(|item| dead.get(&*item.id).copied());
@@ -139,6 +144,7 @@ fn row(fix: &Fix, item: &Finding) -> TaskLine {
         target: item.target.as_deref().map(url),
         confidence: item.confidence.map(name_of),
         detail: prose(&Vec::from_iter(detail.into_iter().filter(|it| !it.is_empty())).join("; ")),
+        other_sites: (others.count() > MAX_LINKS).then(|| prose(&others.some(usize::MAX))),
         hits: item.hits,
         landings: demand.landings,
         times: demand.times(),
@@ -210,5 +216,5 @@ fn handover(pages: &[&DeadPage], period: (Seconds, Seconds)) -> Option<Chart> {
         ("bad", "not found", sum(|page| &page.hourly_404)),
         ("good", "served at the new URL", series(new.into_values().flatten().copied(), DAY)),
     ];
-    Chart::new("Hits", layers, DAY, period)
+    Chart::new("Hits", layers, Some("bad"), DAY, period)
 }

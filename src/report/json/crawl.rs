@@ -17,6 +17,7 @@ object!(Crawl<'a> of (crawl: &'a crawl::Crawl) {
     hits: u64 = crawl.hits(),
     false_claims: BTreeMap<&'a str, u64> = crawl.false_claims.iter().copied().collect(),
     periods: Option<[Period; 2]> = crawl.periods.map(|it| [0, 1].map(|at| Period::of(&it, at))),
+    changes: Vec<String> = crawl.changes.iter().map(wording::large_change).collect(),
     rows: Rows<'a> = Rows(crawl),
     #[serde(flatten)]
     overview: Option<Overview<'a>> = crawl.overview.as_ref().map(Overview::of),

@@ -1,10 +1,11 @@
 //! The sentences about the crawl, for the terminal and the HTML page.
 
 use crate::crawl::{
-    Coverage, Crawl, Habits, Listed, Named, Overview, Periods, Remark, Top, kind_of,
+    By, Change, Coverage, Crawl, Habits, Line, Listed, Named, Overview, Periods, Remark, Top,
+    kind_of,
 };
 use crate::judge::proof::enough::MIN_ALIKE;
-use crate::judge::proof::sites::Totals;
+use crate::lists::crawlers::Crawler;
 use crate::model::Time;
 use crate::words::{count, number, some_of, span};
 
@@ -78,11 +79,6 @@ pub fn headline(crawl: &Crawl) -> String {
     )
 }
 
-pub fn about_logs(input: &Totals) -> String {
-    let [first, last] = [input.first, input.last].map(|it| it.map(Time::date).unwrap_or_default());
-    format!("{first} to {last}, UTC")
-}
-
 pub fn periods(periods: &Periods) -> String {
     let [before, after] = [0, 1].map(|at| {
         let window = periods.windows[at];
@@ -122,6 +118,79 @@ pub fn blocks(overview: &Overview) -> Vec<Block> {
     ];
     let blocks = blocks.into_iter().map(|(title, notes)| Block { title: title.to_owned(), notes });
     blocks.filter(|block| !block.notes.is_empty()).collect()
+}
+
+/// When each of the busiest search crawlers last came, what it crawls, and what it has never reached.
+pub fn search_crawlers(overview: &Overview, lines: &[Line]) -> Vec<Block> {
+    let block = |(crawler, unreached): &(Crawler, Top)| {
+        let (Line { key, counts }, habits) =
+            lines.iter().zip(&overview.habits).find(|(_, it)| it.crawler == *crawler)?;
+        let last = counts.times()[1]?.short();
+        let share = |(name, hits): &(String, u64)| {
+            (
+                name.clone(),
+                format!("{}, {}", count(*hits, "hit"), percent(*hits, counts.answers[0])),
+            )
+        };
+        let busiest = Vec::from_iter(habits.sections.iter().take(3).map(|(name, _)| name));
+        let notes = [
+            Some(note(format!(
+                "It last came on {last} UTC, and has made {} to {}.",
+                count(counts.hits, "hit"),
+                count(counts.urls, "URL")
+            ))),
+            (!busiest.is_empty()).then(|| Note {
+                text: format!("The sections that it crawls most: {}", some_of(&busiest, 3)),
+                examples: habits.sections.iter().map(share).collect(),
+                count: habits.sections.len(),
+            }),
+            about(unreached, "page", |pages| {
+                format!("It has never fetched {pages} that visitors use.")
+            }),
+            about(&habits.not_found, "URL", |urls| format!("It did not find {urls}.")),
+        ];
+        Some(Block { title: key.clone(), notes: notes.into_iter().flatten().collect() })
+    };
+    overview.coverage.unreached_by.iter().filter_map(block).collect()
+}
+
+/// The whole of a comparison in a sentence.
+pub fn comparison(crawl: &Crawl, periods: &Periods) -> String {
+    let hits = [0, 1].map(|at| crawl.tables[0].lines.iter().map(|it| it.counts.periods[at]).sum());
+    let ([before, after], rates) =
+        (periods.windows.map(|it| Time(it.since).format("%B %Y")), periods.rates(hits));
+    let change = Some(change(rates)).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
+    format!(
+        "Crawlers made {} hits a day in {after}, against {} in {before}{}.",
+        rate(rates[1]),
+        rate(rates[0]),
+        change.unwrap_or_default()
+    )
+}
+
+pub fn large_change(Change { by, key, rates, sections, crawlers }: &Change) -> String {
+    let subject = match by {
+        By::Crawler => key.clone(),
+        By::Answer => format!("Answers with status {key}"),
+        _ => format!("Crawls of {key}"),
+    };
+    let parts = |lead: &str, parts: &[(String, f64)]| {
+        let parts = parts.iter().map(|(name, more)| {
+            format!("{name} ({}{})", if *more < 0.0 { "-" } else { "+" }, rate(more.abs()))
+        });
+        Some(Vec::from_iter(parts).join(", "))
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("{lead} {it}"))
+    };
+    let places =
+        Vec::from_iter([parts("in", sections), parts("by", crawlers)].into_iter().flatten());
+    let places = if places.is_empty() {
+        "spread over the site".to_owned()
+    } else {
+        format!("mostly {}", places.join(", and "))
+    };
+    let verb = if rates[1] > rates[0] { "rose" } else { "fell" };
+    format!("{subject} {verb} from {} to {} a day, {places}.", rate(rates[0]), rate(rates[1]))
 }
 
 pub fn remark(remark: &Remark) -> Note {

@@ -232,18 +232,21 @@ pub fn subject(fixes: &[Fix], site: Option<&str>) -> String {
     format!("{lead}{site}{of}: {}", summary(first))
 }
 
+fn urls_in<'a>(fixes: impl Iterator<Item = &'a Fix>) -> usize {
+    let urls = fixes.flat_map(|fix| fix.items.iter().map(|item| (&fix.site, &item.url)));
+    urls.collect::<hashbrown::HashSet<_>>().len()
+}
+
+pub fn dead_pages(fixes: &[Fix]) -> usize {
+    urls_in(fixes.iter().filter(|fix| fix.is_about_dead_pages()))
+}
+
 /// The whole in a sentence.
 pub fn conclusion(fixes: &[Fix]) -> String {
-    let urls = |test: &dyn Fn(&Fix) -> bool| {
-        let items = fixes
-            .iter()
-            .filter(|fix| test(fix))
-            .flat_map(|fix| fix.items.iter().map(|item| (&fix.site, &item.url)));
-        items.collect::<hashbrown::HashSet<_>>().len()
-    };
+    let urls = |test: &dyn Fn(&Fix) -> bool| urls_in(fixes.iter().filter(|fix| test(fix)));
     let has = |test: fn(&What) -> bool| fixes.iter().filter(|fix| test(&fix.what)).count();
     let down = Vec::from_iter(fixes.iter().filter(|fix| matches!(fix.what, What::SiteDown { .. })));
-    let dead = urls(&|fix| fix.is_about_dead_pages());
+    let dead = dead_pages(fixes);
     let files = urls(&|fix| matches!(fix.what, What::MissingFiles { .. }));
     let duplicates =
         fixes.iter().filter(|fix| matches!(fix.what, What::Duplicate(_) | What::Twins(_)));

@@ -6,4 +6,4 @@ pub mod fixes;
 mod notices;
 pub mod verify;
 
-pub use notices::{advice, heading, summary};
+pub use notices::{advice, heading, spike_cause, summary};

@@ -1,6 +1,6 @@
 //! The sentences about notices.
 
-use crate::judge::symptoms::{Notice, NoticeKind};
+use crate::judge::symptoms::{Notice, NoticeKind, Spike, SpikeCause};
 use crate::lists::crawlers::Purpose;
 use crate::words::count;
 
@@ -111,5 +111,16 @@ fn wording(kind: NoticeKind) -> (&'static str, &'static str) {
             "repeated path segments that answer 200",
             "Mend the relative link that causes them, and answer 404.",
         ),
+    }
+}
+
+pub fn spike_cause(spike: &Spike) -> String {
+    let pages = count(spike.paths.len(), "page");
+    match spike.cause {
+        SpikeCause::SlugChange => format!("slug change: {pages} broke"),
+        SpikeCause::Outage => format!("outage: {pages} went and came back"),
+        SpikeCause::MissingFiles => "files that pages load".to_owned(),
+        SpikeCause::Unknown => "no page broke: these URLs were already missing".to_owned(),
+        SpikeCause::Probes => "probes".to_owned(),
     }
 }

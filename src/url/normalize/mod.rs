@@ -5,6 +5,7 @@
 
 mod difference;
 pub mod escapes;
+mod key;
 mod names;
 pub mod parts;
 mod policy;
@@ -17,8 +18,9 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 pub use difference::{Difference, Differences};
+pub use key::KeyRoom;
 pub use policy::{Case, PathRule, Policy, TrailingSlash, Www};
-pub use rules::{KeyRoom, Masking, Rules, globs};
+pub use rules::{Masking, Rules, globs};
 pub use run::{merge_slashes, param_name, resolve_dots};
 
 use crate::error::{ErrorKind, Result};
