@@ -6,7 +6,7 @@ import { click, fill, fitsAPhone, open, page, text, texts } from "./driver.js";
 
 async function showsTheCrawl() {
   await open("crawled.html");
-  assert.deepEqual((await texts("#crawl tbody tr:first-child td")).slice(0, 3), ["Googlebot (search)", "603", "2"]);
+  assert.deepEqual((await texts("#crawl tbody tr:first-child td")).slice(0, 3), ["Googlebot", "search", "603"]);
   await page.$$eval("#crawl summary", (all) => all.forEach((it) => it.click()));
   assert.match(await text("#crawl details"), /1 page that no search crawler has fetched.*\/guides\/part-2/s);
   await fitsAPhone();
