@@ -21,7 +21,9 @@ fn cut(text: &str) -> Result<Cut> {
     }
     match text.parse() {
         Ok(Span(span)) => Ok(Cut::Last(span)),
-        Err(_) => moment(text, 0).map(Cut::At).about("--compare"),
+        Err(_) => {
+            moment(text, 0).map(Cut::At).about("--compare, unless it is a month such as 2026-12")
+        }
     }
 }
 

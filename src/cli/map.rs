@@ -12,7 +12,7 @@ use crate::error::{About, Result, fail};
 use crate::judge::advice::map::Map;
 use crate::lists::{Listed, read_lists};
 use crate::run::{Need, Session};
-use crate::url::normalize::{Address, escapes};
+use crate::url::normalize::Address;
 
 pub fn run(args: MapArgs) -> Result<Status, Failure> {
     let settings = args.logs.settings(Need::Requests)?;
@@ -23,7 +23,7 @@ pub fn run(args: MapArgs) -> Result<Status, Failure> {
     let lists = Vec::from_iter(args.old.iter().chain(&args.new));
     let kept = args.file.kept(&args.logs, &lists, &settings)?;
     let mut lists = Lists { old: read_lists(&args.old)?, new: read_lists(&args.new)? };
-    let (quiet, urls) = (args.logs.input.quiet, settings.rules.clone());
+    let quiet = args.logs.input.quiet;
     let against = args.against.prepare(&settings.config, quiet)?;
     let old_site = args
         .old_site
@@ -33,7 +33,10 @@ pub fn run(args: MapArgs) -> Result<Status, Failure> {
     let session = args.logs.open_if_any(settings)?;
     let is_damaged = session.complain(quiet);
     let (map, warnings) = match &against {
-        None => (session.map(&lists.old, &lists.new)?, Vec::new()),
+        None => (
+            session.map(&lists.old_host().unwrap_or_default(), &lists.old, &lists.new)?,
+            Vec::new(),
+        ),
         Some(against) => {
             let mapped = lists.map_by_asking(against, old_site.as_ref(), &session);
             if args.against.dry_run {
@@ -43,7 +46,8 @@ pub fn run(args: MapArgs) -> Result<Status, Failure> {
         }
     };
     let (mut output, summary) =
-        crate::report::map::write_map(&map, kept.as_deref(), &urls).about(args.file.name())?;
+        crate::report::map::write_map(&map, kept.as_deref(), &session.settings.rules)
+            .about(args.file.name())?;
     output.warnings.extend(warnings);
     args.file.write(&output, kept.as_deref(), quiet)?;
     if !quiet {
@@ -58,6 +62,10 @@ struct Lists {
 }
 
 impl Lists {
+    fn old_host(&self) -> Option<String> {
+        Some(Address::parse(self.old.first()?.url.as_bytes()).host).filter(|host| !host.is_empty())
+    }
+
     /// Also returns warnings.
     fn map_by_asking(
         &mut self,
@@ -68,10 +76,11 @@ impl Lists {
         let hosts = self.new.iter().map(|page| Address::parse(page.url.as_bytes()).host);
         let hosts =
             BTreeSet::from_iter(hosts.chain(session.report.findings.main_site().map(|it| it.1)));
+        let host = self.old_host().unwrap_or(old_site.unwrap_or(new_site).host().to_owned());
         let mut warnings = Vec::new();
         let asked = new_site.ask(&session.settings, hosts, |site| {
             let handled = match self.new.is_empty() {
-                true => self.complete(old_site.unwrap_or(new_site).host(), site, session)?,
+                true => self.complete(&host, site, session)?,
                 false => HashSet::new(),
             };
             add_titles(&mut self.new, &self.old, site);
@@ -82,7 +91,7 @@ impl Lists {
                 };
                 warnings = old_site.ask(&session.settings, [], titles)?.warnings;
             }
-            let mut map = session.map(&self.old, &self.new)?;
+            let mut map = session.map(&host, &self.old, &self.new)?;
             map.handled = map.rows.extract_if(.., |row| handled.contains(&row.old)).count();
             check_map(&mut map, site);
             Ok(map)
@@ -100,10 +109,9 @@ impl Lists {
     ) -> Result<HashSet<String>> {
         self.new = site.listed_pages()?;
         let logged = session.live_paths(host)?;
-        let listed = self
-            .old
-            .iter()
-            .map(|page| escapes::encode(&Address::parse(page.url.as_bytes()).target));
+        let listed = self.old.iter().map(|page| {
+            session.settings.rules.spelling(&Address::parse(page.url.as_bytes()).target)
+        });
         let logged_urls = logged.iter().map(|url| (url.clone(), Author::Stranger));
         let urls = Vec::from_iter(logged_urls.chain(listed.map(|url| (url, Author::Owner))));
         // What may not be asked for, such as a logout, is no page to move.

@@ -4,12 +4,18 @@ use std::io::{self, BufWriter, Write};
 
 use super::args::SqlArgs;
 use super::{Failure, Status};
+use crate::error::fail;
 use crate::judge::proof::Scope;
 use crate::report::sql::Answer;
 use crate::run::{Need, Session};
 use crate::sql::{Database, Requests};
 
 pub fn run(args: SqlArgs) -> Result<Status, Failure> {
+    if std::path::Path::new(&args.query).exists() {
+        return Err(
+            fail("the query comes first, and then the logs: slugwatch sql QUERY LOGS").into()
+        );
+    }
     let mut settings = args.logs.settings(Need::Totals)?;
     // A state has the queries of static files, so logs have to give them too.
     settings.filter.assets = true;

@@ -51,9 +51,12 @@ impl Periods {
         });
         if cut <= first.0 || cut > last.0 || days.contains(&0.0) {
             let (first, last) = (first.date(), last.date());
+            let lack = match are_months {
+                true => format!("lack {} or the month before", Time(cut).format("%B %Y")),
+                false => format!("have nothing on one side of {}", Time(cut).date()),
+            };
             return Err(fail(format!(
-                "--compare: the logs run from {first} to {last}, and have nothing on one side of {}",
-                Time(cut).date()
+                "--compare: the logs run from {first} to {last}, and {lack}"
             )));
         }
         Ok(Periods { windows, days, are_months })

@@ -4,7 +4,7 @@ use super::finding::{Cost, Finding, Loss, Trouble};
 use super::proof::links::{OtherSites, OwnLinks};
 use super::proof::series::series;
 use super::symptoms::{
-    DeadPage, Findings, Form, Item, Notice, NoticeKind, Outage, Topic, Twin, Variant, Verdict,
+    DeadPage, Form, Item, Notice, NoticeKind, Outage, Symptoms, Topic, Twin, Variant, Verdict,
 };
 use crate::model::{DAY, Seconds};
 use crate::redirects::rules::Hold;
@@ -14,7 +14,7 @@ const ORIGIN: Differences = Differences::of(&[Difference::Host, Difference::Sche
 pub const OF_QUERY: Differences =
     Differences::of(&[Difference::ParamOrder, Difference::DefaultParam]);
 
-impl Findings {
+impl Symptoms {
     /// All that has not been mended, however small.
     pub fn open(&self) -> Vec<Finding> {
         let broken = self.broken.iter().filter(|it| it.is_not_found());

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use hashbrown::{HashMap, HashSet};
 
 use super::finding::{Cost, Finding, Kind, LANDING};
-use super::symptoms::{Findings, Move, NoticeKind, Outage, Said, SpikeCause, Topic, TwinKind, id};
+use super::symptoms::{Move, NoticeKind, Outage, Said, SpikeCause, Symptoms, Topic, TwinKind, id};
 use crate::lists::crawlers::Purpose;
 use crate::model::{Time, name_of};
 use crate::redirects::rules::Rule;
@@ -172,7 +172,7 @@ impl What {
 
 impl Fix {
     /// `subject` sets it apart from the site's other fixes of its kind, on any night.
-    pub fn new(what: What, subject: &str, items: Vec<Finding>, all: &Findings) -> Fix {
+    pub fn new(what: What, subject: &str, items: Vec<Finding>, all: &Symptoms) -> Fix {
         let (site, mut items) = (items[0].site.clone(), one_for_each_url(items));
         items.sort_by_cached_key(|item| Reverse((item.is_current, item.cost.weight(), item.hits)));
         Fix {
@@ -252,7 +252,7 @@ impl Fix {
     }
 }
 
-fn spikes_of(what: &What, items: &[Finding], all: &Findings) -> Vec<String> {
+fn spikes_of(what: &What, items: &[Finding], all: &Symptoms) -> Vec<String> {
     let cause = match what {
         What::Relaunch(relaunch) => return vec![relaunch.spike.clone()],
         What::MissingFiles { .. } => SpikeCause::MissingFiles,

@@ -46,13 +46,14 @@ const NAMES: &[(Role, &str)] = &[
         "proxy.timestamp time_iso8601 time_local edgestarttimestamp @timestamp timestamp time ts \
          msec startutc startlocal datetime date_time start_time time_iso iso8601 local_time \
          log_time request_date date @t reqtimesec timestamp(ms) timegenerated started_at \
-         request_time_epoch",
+         request_time_epoch requestdatetime",
     ),
     (Role::Request, "request request_line http_request req"),
     (
         Role::Method,
         "proxy.method request_method method requestmethod clientrequestmethod http_method verb \
-         http.request.method httprequest.requestmethod request_verb cs_method reqmethod",
+         http.request.method httprequest.requestmethod request_verb cs_method reqmethod \
+         clientrequesthttpmethodname",
     ),
     (
         Role::Target,
@@ -69,7 +70,7 @@ const NAMES: &[(Role, &str)] = &[
     (
         Role::Query,
         "args query_string query querystring uri_query url.query request_query cs_uri_query \
-         querystr",
+         querystr clientrequestquery",
     ),
     (
         Role::Status,
@@ -89,7 +90,7 @@ const NAMES: &[(Role, &str)] = &[
         Role::Host,
         "proxy.host originalhost http_host requesthost clientrequesthost request.host request_host \
          x_host_header host_header vhost virtual_host host url.domain domain authority :authority req.headers.host \
-         server_name servername reqhost cs_host domain_name server.address",
+         server_name servername reqhost cs_host domain_name server.address clientrequesthttphost",
     ),
     (
         Role::Scheme,

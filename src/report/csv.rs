@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::judge::symptoms::{DeadPage, Findings, Said};
+use crate::judge::symptoms::{DeadPage, Said, Symptoms};
 use crate::model::{Time, name_of};
 use crate::safe::cell;
 
@@ -64,7 +64,7 @@ pub fn io_error(error: ::csv::Error) -> io::Error {
     }
 }
 
-pub fn write(findings: &Findings, out: impl Write) -> io::Result<()> {
+pub fn write(findings: &Symptoms, out: impl Write) -> io::Result<()> {
     let forms = findings.variants.iter().flat_map(|variant| {
         variant.forms.iter().map(|form| CsvLine {
             kind: "variant",

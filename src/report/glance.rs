@@ -6,7 +6,7 @@ use super::chart::Chart;
 use super::document::{Document, Figure, Part, Table, masked};
 use super::wording::spike_cause;
 use crate::judge::proof::series::series;
-use crate::judge::symptoms::{Findings, Form, Spike, SpikeCause, Variant, Verdict};
+use crate::judge::symptoms::{Form, Spike, SpikeCause, Symptoms, Variant, Verdict};
 use crate::model::{DAY, HOUR, Seconds};
 use crate::words::{count, number, some_of, verb};
 
@@ -14,14 +14,14 @@ use crate::words::{count, number, some_of, verb};
 const MAX_ROWS: usize = 5;
 const MAX_FORMS: usize = 8;
 
-pub fn document(findings: &Findings, period: (Seconds, Seconds)) -> Document {
+pub fn document(findings: &Symptoms, period: (Seconds, Seconds)) -> Document {
     let mut document = Document::default();
     document.add("404s and their spikes", spikes(findings, period));
     document.add("Slugs in several forms", forms(findings, period));
     document
 }
 
-fn spikes(findings: &Findings, period: (Seconds, Seconds)) -> Vec<Part> {
+fn spikes(findings: &Symptoms, period: (Seconds, Seconds)) -> Vec<Part> {
     let hits = findings.traffic.iter().map(|hour| (hour.start, hour.hits_404)).collect();
     let chart = Chart::new("All 404s", vec![("bad", "not found", hits)], None, HOUR, period);
     let mut all = Vec::from_iter(&findings.spikes);
@@ -63,7 +63,7 @@ fn is_stray(form: &Form) -> bool {
     form.verdict.gets_rule() && form.demand.hits > 0 && (form.urgent || form.is_noticed)
 }
 
-fn forms(findings: &Findings, period: (Seconds, Seconds)) -> Vec<Part> {
+fn forms(findings: &Symptoms, period: (Seconds, Seconds)) -> Vec<Part> {
     let stray_hits =
         |page: &Variant| page.forms.iter().filter(|it| is_stray(it)).map(|it| it.hits).sum::<u64>();
     let mut pages = Vec::from_iter(findings.variants.iter().filter(|page| {

@@ -32,7 +32,7 @@ use crate::check::inspect::Progress;
 use crate::check::verify::Verification;
 use crate::crawl::Crawl;
 use crate::judge::advice::Advice;
-use crate::judge::symptoms::Findings;
+use crate::judge::symptoms::Symptoms;
 use crate::store::scan::Outcome;
 use crate::url::normalize::Rules;
 use digest::Digest;
@@ -65,7 +65,7 @@ impl Report {
 #[derive(Debug, Clone, Default)]
 pub struct Contents {
     pub files: Vec<Outcome>,
-    pub findings: Findings,
+    pub findings: Symptoms,
     pub advice: Advice,
     /// Requests may be missing. Worth a mail even on a quiet night.
     pub warnings: Vec<String>,

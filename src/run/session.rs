@@ -10,7 +10,7 @@ use crate::judge::advice::map::Map;
 use crate::judge::advice::{self, Advice};
 use crate::judge::proof::sites::Sites;
 use crate::judge::proof::{Scope, census};
-use crate::judge::symptoms::{self, Checks, Findings};
+use crate::judge::symptoms::{self, Checks, Symptoms};
 use crate::lists::Listed;
 use crate::memory::{Memory, Use};
 use crate::model::Seconds;
@@ -18,7 +18,6 @@ use crate::read::source::Input;
 use crate::report::{Contents, Story};
 use crate::store::state::{Access, OpenError, State};
 use crate::store::tally::Tally;
-use crate::url::normalize::Address;
 use crate::words::some_of;
 
 pub struct Session {
@@ -89,8 +88,8 @@ impl Session {
         })
     }
 
-    /// The map of a migration.
-    pub fn map(&self, old: &[Listed], new: &[Listed]) -> Result<Map> {
+    /// The map of a migration of the site of this name, or else of the busiest.
+    pub fn map(&self, host: &str, old: &[Listed], new: &[Listed]) -> Result<Map> {
         let listed = old.len() + new.len();
         if self.settings.config.max_memory.is_some()
             && listed > self.settings.memory().room(Use::ListedUrls)
@@ -100,8 +99,7 @@ impl Session {
         }
         self.settings.judge(|options| {
             let mut scope = Scope::read(&self.tally, options)?;
-            let host = old.first().map(|page| Address::parse(page.url.as_bytes()).host);
-            let site = scope.sites.likeliest(self.settings.rules.site(&host.unwrap_or_default()));
+            let site = scope.sites.likeliest(self.settings.rules.site(host));
             advice::map::map(old, new, site, &scope)
         })
     }
@@ -134,7 +132,7 @@ impl Session {
 fn judge(scanned: &Scanned, settings: &Settings) -> Result<Contents> {
     let (mut findings, page) = settings.judge(|options| {
         if settings.need == Need::Totals {
-            return Ok((Findings::of_totals(&Sites::read(&scanned.tally, options)), None));
+            return Ok((Symptoms::of_totals(&Sites::read(&scanned.tally, options)), None));
         }
         let scope = Scope::read(&scanned.tally, options)?;
         let mut findings = symptoms::find(&scope)?;

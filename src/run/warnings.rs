@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::settings::Settings;
 use crate::error::{Error, fail};
-use crate::judge::symptoms::Findings;
+use crate::judge::symptoms::Symptoms;
 use crate::model::{Skip, Window, name_of};
 use crate::read::source::log_name;
 use crate::store::scan::{Outcome, PassedOver};
@@ -76,7 +76,7 @@ pub fn losses(files: &[Outcome]) -> Vec<String> {
 }
 
 /// What may make the findings mean something else than the user thinks.
-pub fn advisories(files: &[Outcome], findings: &Findings, settings: &Settings) -> Vec<String> {
+pub fn advisories(files: &[Outcome], findings: &Symptoms, settings: &Settings) -> Vec<String> {
     let anonymous = files.iter().filter(|file| file.anonymous && file.path != "-");
     let names: Vec<String> = anonymous
         .map(|file| log_name(Path::new(&file.path)))

@@ -1,4 +1,4 @@
-//! All of the crate's `unsafe`: AVX2 where the CPU has it, and prefetching.
+//! The `unsafe` that speed needs: AVX2 where the CPU has it, and prefetching.
 //!
 //! The default build must run on any CPU of its architecture, so the compiler emits neither by
 //! itself. Nothing here writes memory, or reads any that it does not hold a reference to.

@@ -4,6 +4,7 @@ mod requests;
 
 use std::sync::{Arc, OnceLock};
 
+use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, Statement};
@@ -43,6 +44,8 @@ impl Database {
             threads.min(2)
         );
         connection.execute_batch(&settings).map_err(failure)?;
+        // Otherwise a misspelt column in double quotes would be taken for a text.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false).map_err(failure)?;
         // `ATTACH` and `VACUUM INTO` are the statements that open a file.
         connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0).map_err(failure)?;
         Ok(Database { connection, requests })

@@ -34,7 +34,6 @@ pub const NAMES: [&str; 16] = [
     "location",
     "is_file",
 ];
-const NUMBERS: [&str; 4] = ["status", "bytes", "hits", "is_file"];
 
 pub struct Requests {
     pub tally: Tally,
@@ -87,8 +86,12 @@ unsafe impl VTab for RequestTable {
         _: &str,
         _: &[&str],
     ) -> Result<(Cow<'static, CStr>, Self)> {
-        let columns = NAMES
-            .map(|it| format!("{it} {}", if NUMBERS.contains(&it) { "INTEGER" } else { "TEXT" }));
+        let kind = |name| match name {
+            "status" | "bytes" | "hits" | "is_file" => "INTEGER",
+            "crawler" => "TEXT COLLATE NOCASE",
+            _ => "TEXT",
+        };
+        let columns = NAMES.map(|name| format!("{name} {}", kind(name)));
         let schema = CString::new(format!("CREATE TABLE requests({})", columns.join(", ")))?;
         let requests = requests.map(|it| it.0.clone()).unwrap_or_default();
         Ok((schema.into(), RequestTable { base: Default::default(), requests }))

@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::arrivals::Arrival;
 use super::incident::{Alert, FRESH};
-use super::page::Trouble;
+use super::page::{Trouble, WatchedPage};
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, SEVERAL};
 use crate::lists::crawlers::{Crawler, Purpose};
 use crate::model::{Answer, Seconds};
-use crate::store::tally::{Client, Marks};
+use crate::store::tally::Marks;
 use crate::url::normalize::Address;
 use crate::url::normalize::parts::path_of;
 
@@ -32,7 +32,8 @@ pub enum Met {
     Page,
 }
 
-/// What a request shows about one of `TROUBLES`, if anything. `has_worked` is its page's.
+/// What a request shows about one of `TROUBLES`, if anything. `has_worked` says whether its page
+/// was served before.
 pub fn met(
     trouble: Trouble,
     Arrival { name, request, .. }: &Arrival,
@@ -68,9 +69,11 @@ pub fn met(
 pub struct Run {
     /// The first, even if pauses have ended runs since.
     began: Option<Seconds>,
+    /// How many there have been since then.
+    faults: u64,
     first: Seconds,
     last: Seconds,
-    status: u16,
+    statuses: BTreeMap<u16, u64>,
     /// The hits of each URL.
     pages: BTreeMap<String, u64>,
     refused: BTreeSet<u64>,
@@ -89,12 +92,14 @@ impl Run {
         trouble: Trouble,
         met: Met,
         arrival: &Arrival,
+        page: Option<&WatchedPage>,
         is_told: bool,
     ) -> Option<Turn> {
         let (row, is_of_crawler) = (&arrival.request.row, trouble == Trouble::CrawlerRefused);
-        // A crawler, or a client with no address, counts with each request.
+        // A crawler, or a proxy, counts with each request.
         let client = row.client.address();
-        let is_many = is_of_crawler || client == Client::NONE;
+        let is_many =
+            is_of_crawler || page.is_some_and(|it| it.has_worked && !it.has_many_addresses);
         let who = if is_many {
             u64::from(row.time) << 32 | u64::from(row.form.0)
         } else {
@@ -106,21 +111,27 @@ impl Run {
             // A rate limit lets some of a crawler's requests through.
             let enough = if is_of_crawler && !is_told { self.refused.len() } else { 0 };
             let has_ended = self.served.len() >= enough.max(SEVERAL as usize);
-            return has_ended
-                .then(|| *self = Run::default())
-                .filter(|()| is_told)
-                .map(|()| Turn::Ends);
+            if has_ended {
+                *self = Run::default();
+            }
+            return (has_ended && is_told).then_some(Turn::Ends);
         } else if is_told || self.pages.is_empty() || row.time() - self.last > pause {
-            *self =
-                Run { began: self.began.or(Some(row.time())), first: row.time(), ..Run::default() };
+            *self = Run {
+                began: self.began.or(Some(row.time())),
+                faults: self.faults,
+                first: row.time(),
+                ..Run::default()
+            };
         }
-        (self.last, self.status) = (row.time(), row.status);
+        (self.last, self.faults) = (row.time(), self.faults + 1);
+        *self.statuses.entry(row.status).or_default() += 1;
         self.refused.extend((self.refused.len() < MAX_KEPT).then_some(who));
         if self.pages.len() < MAX_KEPT {
             *self.pages.entry(arrival.name.url().to_owned()).or_default() += 1;
         }
         // A crawler that has long been refused may be unwanted, and the report tells of it.
-        let is_news = !is_of_crawler || self.began.is_some_and(|began| self.last - began < FRESH);
+        let is_old = self.began.is_some_and(|began| self.last - began > FRESH);
+        let is_news = !(is_of_crawler && is_old && self.faults > 2 * HANDFUL);
         let is_enough = is_news
             && self.last - self.first >= MIN_LENGTH
             && self.pages.len() >= MIN_ALIKE
@@ -132,7 +143,11 @@ impl Run {
         let mut pages = Vec::from_iter(self.pages);
         pages.sort_by_key(|(_, hits)| std::cmp::Reverse(*hits));
         Alert {
-            status: Some(self.status),
+            status: self
+                .statuses
+                .into_iter()
+                .max_by_key(|(_, hits)| *hits)
+                .map(|(status, _)| status),
             pages: pages.len(),
             visitors: if trouble == Trouble::CrawlerRefused {
                 0

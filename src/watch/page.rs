@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::judge::proof::builds::{code_stem, is_of_a_build};
-use crate::judge::proof::enough::HANDFUL;
+use crate::judge::proof::builds::{code_stem, may_be_renamed};
+use crate::judge::proof::enough::{HANDFUL, MANY};
 use crate::lists::crawlers::Crawler;
 use crate::model::{Answer, DAY, HOUR, Seconds};
 use crate::store::tally::{Client, Marks, Origin, Row};
@@ -24,6 +24,11 @@ const MAX_RELAPSES: u8 = 3;
 const NEW_FOR: Seconds = HOUR;
 /// Files that were first served this close together came with one release.
 const SAME_RELEASE: Seconds = 30;
+/// Cached pages ask for a renamed file for about this long. If its 404s then go on at this share
+/// of its usual rate, it is still needed. That takes a moment to show.
+const STALE_FOR: Seconds = 2 * 60;
+const NEEDED_SHARE: f64 = 0.25;
+const CALM_AFTER_STALE: Seconds = 30;
 
 /// A request, with its texts.
 #[derive(Debug, Clone)]
@@ -61,17 +66,31 @@ pub struct WatchedPage {
     pub last_seen: Seconds,
     first_live: Option<Seconds>,
     pub last_live: Option<Seconds>,
-    /// It is a style or a script that a release has renamed.
-    is_replaced: bool,
+    served: u64,
+    successor: Succession,
     /// When it last redirected for good, or answered 410.
     last_retired: Option<Seconds>,
     /// More than one client has got it.
     pub has_worked: bool,
+    pub has_many_addresses: bool,
     first_client: Option<Client>,
     /// The latest, even if it is over.
     pub failure: Option<Failure>,
     rounds: Rounds,
     relapses: u8,
+}
+
+/// Whether a release has renamed a style or a script.
+#[derive(Debug, Default)]
+enum Succession {
+    #[default]
+    None,
+    Replaced {
+        stale_until: Seconds,
+        late_hits: u64,
+    },
+    /// It seemed so, but pages go on loading the old name.
+    StillNeeded,
 }
 
 /// The latest redirects that one client got in a row.
@@ -140,7 +159,7 @@ impl WatchedPage {
     fn trouble(&mut self, row: &Row) -> Option<Trouble> {
         match row.status {
             _ if row.marks.has(Marks::NEXT) => None,
-            404 if self.is_file && !self.is_replaced => Some(Trouble::MissingFiles),
+            404 if self.is_file => (!self.is_stale(row.time())).then_some(Trouble::MissingFiles),
             _ if self.is_file => None,
             404 => Some(Trouble::NotFound),
             500.. => Some(Trouble::ServerError),
@@ -159,11 +178,16 @@ impl WatchedPage {
         } else if row.answer() == Answer::Live {
             // A 304 confirms whatever the client has kept, which may be an error page.
             if row.status != 304 {
-                let client = row.client.address();
-                let first = self.first_client.replace(self.first_client.unwrap_or(client));
-                self.has_worked |= first.is_some_and(|it| it != client || client == Client::NONE);
+                let first = *self.first_client.get_or_insert(row.client);
+                self.has_many_addresses |= first.address() != row.client.address();
+                // Behind a proxy, only their browsers tell clients apart.
+                let is_proxied = first != row.client && self.served >= MANY;
+                self.has_worked |= self.has_many_addresses
+                    || is_proxied
+                    || row.client == Client::NONE && self.served > 0;
             }
-            (self.first_live, self.is_replaced) = (self.first_live.or(Some(time)), false);
+            (self.first_live, self.successor) = (self.first_live.or(Some(time)), Succession::None);
+            self.served += 1;
             (self.last_live, self.rounds.count) = (self.last_live.max(Some(time)), 0);
         } else if row.answer() == Answer::Moved || row.status == 410 {
             self.last_retired = self.last_retired.max(Some(time));
@@ -215,25 +239,35 @@ impl WatchedPage {
             && code_stem(&self.key).is_some()
     }
 
-    /// `main-3fa85f64.js` may give way to any later script, and `app.v1.css` to `app.v2.css`.
+    /// `app.3fa85f64.js` may give way to a later `app.*.js`, and `DhKqPwzA.js` to any later script.
     pub fn may_give_way_to(&self, new: &WatchedPage) -> bool {
-        fn name(key: &str) -> Option<&str> {
-            Some(code_stem(key)?.rsplit_once(['-', '.'])?.0)
-        }
-        let is_renamed = is_of_a_build(&self.key)
-            || name(&self.key).is_some_and(|it| Some(it) == name(&new.key));
         let is_later =
             self.first_live.is_some_and(|first| new.first_live > Some(first + SAME_RELEASE));
-        !self.is_replaced
-            && is_renamed
+        matches!(self.successor, Succession::None)
             && is_later
-            && self.key.rsplit('.').next() == new.key.rsplit('.').next()
+            && may_be_renamed(&self.key, &new.key)
     }
 
     pub fn give_way(&mut self, time: Seconds) {
-        self.is_replaced = true;
-        self.last_retired = self.failure.map(|it| time.max(it.last + 1));
+        self.successor = Succession::Replaced { stale_until: time + STALE_FOR, late_hits: 0 };
+        self.last_retired = Some(time + STALE_FOR + CALM_AFTER_STALE);
         self.failure.iter_mut().for_each(|it| it.mended = self.last_retired);
+    }
+
+    /// Whether a 404 of this file comes from a page that was cached before a release.
+    fn is_stale(&mut self, time: Seconds) -> bool {
+        let Succession::Replaced { stale_until, late_hits } = &mut self.successor else {
+            return false;
+        };
+        *late_hits += u64::from(time > *stale_until);
+        let lifetime =
+            self.last_live.zip(self.first_live).map_or(1, |(last, first)| last - first + 1);
+        let usual_hits = self.served as f64 * (time - *stale_until) as f64 / lifetime as f64;
+        let is_needed = *late_hits >= MANY && *late_hits as f64 >= NEEDED_SHARE * usual_hits;
+        if is_needed {
+            (self.successor, self.last_retired) = (Succession::StillNeeded, None);
+        }
+        !is_needed
     }
 
     pub fn comes_and_goes(&self) -> bool {

@@ -145,10 +145,11 @@ impl Watcher {
 
     fn add_to_runs(&mut self, arrival: &Arrival) {
         let (site, time) = (arrival.site, arrival.request.row.time());
-        let has_worked =
-            self.recent.find(site, arrival.name.key()).is_some_and(|page| page.has_worked);
         let crawler = arrival.request.row.crawler.claimed();
+        let id = self.recent.id(site, arrival.name.key());
         for trouble in TROUBLES {
+            let page = self.recent.get(id);
+            let has_worked = page.is_some_and(|page| page.has_worked);
             let Some(met) = lockout::met(trouble, arrival, has_worked) else { continue };
             let is_own = |it: &Incident| {
                 (it.alert.trouble, &*it.alert.site, &*it.alert.crawler)
@@ -156,7 +157,7 @@ impl Watcher {
             };
             let run = self.runs.entry_ref(site).or_default().entry((trouble, crawler)).or_default();
             let told = self.incidents.open.iter().position(is_own);
-            match (run.add(trouble, met, arrival, told.is_some()), told) {
+            match (run.add(trouble, met, arrival, page, told.is_some()), told) {
                 (Some(Turn::Begins(alert)), _) => self.begin(alert, Vec::new()),
                 (Some(Turn::Ends), Some(at)) => {
                     self.alerts.push(self.incidents.open.remove(at).end(time, 0))

@@ -11,7 +11,7 @@ use crate::judge::advice::{self, Finding, Kind};
 use crate::judge::proof::Options;
 use crate::judge::proof::demand::Witnesses;
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, MIN_WITNESSES};
-use crate::judge::symptoms::{Findings, NoticeKind};
+use crate::judge::symptoms::{NoticeKind, Symptoms};
 use crate::model::Seconds;
 use crate::url::normalize::Address;
 
@@ -46,7 +46,7 @@ fn visitors(trouble: Trouble, finding: &Finding) -> &Witnesses {
 pub fn alert(
     trouble: Trouble,
     pages: &[&WatchedPage],
-    findings: &Findings,
+    findings: &Symptoms,
     now: Seconds,
     options: &Options,
 ) -> Option<(Alert, Vec<String>)> {

@@ -106,16 +106,12 @@ fn what_cannot_be_read_of_an_archive_is_named() {
             .err
             .contains("nothing of it counts")
     );
-    let mut flipped = zip(&files, CompressionMethod::Deflated);
-    flipped[3000] ^= 1;
-    assert!(
-        folder
-            .write("bad.zip", flipped)
-            .run("bad.zip")
-            .expect(3)
-            .err
-            .contains("bad.zip/nginx/access.log.0")
-    );
+    for method in [CompressionMethod::Deflated, CompressionMethod::Stored] {
+        let mut flipped = zip(&files, method);
+        flipped[3000] ^= 1;
+        let ran = folder.write("bad.zip", flipped).run("bad.zip").expect(3);
+        assert!(ran.err.contains("bad.zip/nginx/access.log.0"), "{}", ran.err);
+    }
 }
 
 #[test]

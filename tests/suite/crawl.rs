@@ -225,9 +225,7 @@ fn a_month_is_set_against_the_one_before_and_a_large_change_has_its_place() {
             .read("october.html")
             .contains("31.0 hits a day in October 2026, against 21.0 in September 2026")
     );
-    assert!(
-        folder.run("crawl --compare 2027-01 log").expect(2).err.contains("nothing on one side")
-    );
+    assert!(folder.run("crawl --compare 2027-01 log").expect(2).err.contains("lack January 2027"));
 
     folder.write("sitemap.txt", "/blog/0\n");
     let overview = folder.run("crawl --sitemap sitemap.txt --format json log").expect(0).json();

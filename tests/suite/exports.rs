@@ -90,6 +90,9 @@ fn a_row_that_cannot_be_read_is_counted_and_a_doubtful_date_is_named() {
         (&file["requests"], &file["skipped"]),
         (&json!(2), &json!({"comment": 2, "malformed": 2}))
     );
+    let rows =
+        "TIME,URL,STATUS,TARGET\n".to_owned() + &"2026-09-01 08:00:00,/a,200,log\n".repeat(9);
+    assert_eq!(requests(&rows).len(), 9);
     let ran =
         folder.write("b.csv", "time,url,status\n06/05/2026 08:00,/a,200\n").run("b.csv").expect(2);
     assert!(ran.err.contains("its day or its month"), "{}", ran.err);

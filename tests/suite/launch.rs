@@ -140,15 +140,15 @@ fn a_sitemap_may_be_gzipped_and_without_one_a_list_is_asked_for() {
 
 #[test]
 fn verify_fails_for_each_live_page_that_is_lost_and_the_report_says_what_it_asked() {
-    let (folder, site) = (old_site(&["/team"]), Mock::new(staging));
+    let (folder, site) = (old_site(&["/team", "/?p=12"]), Mock::new(staging));
     folder.write("map.csv", "/team,/about.html\n");
     let against = format!("log --rate 1000 --against {}", site.url());
     let live =
         &folder.run(&format!("verify map.csv --format json {against}")).expect(1).json()["live"];
-    assert_eq!([&live["pages"], &live["landings"], &live["covered"]], [6, 100, 30]);
+    assert_eq!([&live["pages"], &live["landings"], &live["covered"]], [7, 110, 30]);
     assert_eq!(
         (live["lost"].as_array().unwrap().len(), &live["lost"][0]["landings"]),
-        (3, &50.into())
+        (4, &50.into())
     );
     assert!(folder.run(&format!("verify map.csv {against}")).out.contains("The loss is not over"));
     let report = folder.run(&against).expect(0).out.replace('\n', " ");

@@ -25,7 +25,7 @@ fn it_counts_as_parse_does_on_logs_a_pipe_and_a_state() {
     }
     let row = |((day, status, google), hits)| json!({"day": day, "status": status, "google": google, "n": hits});
     let expected = Value::from_iter(counts.into_iter().map(row));
-    let query = "SELECT day, status, crawler IS 'Googlebot' AS google, sum(hits) AS n FROM requests GROUP BY 1, 2, 3";
+    let query = "SELECT day, status, crawler IS 'googlebot' AS google, sum(hits) AS n FROM requests GROUP BY 1, 2, 3";
     for input in ["log", "-", "--state s.db log", "--state s.db", "--max-memory 64MiB log"] {
         assert_eq!(
             sql(&folder, query, &format!("--format json {input}")).expect(0).json(),
@@ -73,8 +73,8 @@ fn it_only_reads_keeps_to_its_memory_and_writes_text_as_text() {
             "{query}"
         );
     }
-    let typo = sql(&folder, "SELECT uri FROM requests", "log").expect(2).err;
-    assert!(typo.contains("no such column: uri") && typo.contains("referrer_host"), "{typo}");
+    let typo = sql(&folder, "SELECT 1 FROM requests WHERE \"uri\" = 1", "log").expect(2).err;
+    assert!(typo.contains("no such column") && typo.contains("referrer_host"), "{typo}");
     let large = sql(&folder, "SELECT length(randomblob(200000000))", "--max-memory 64MiB log");
     assert!(large.expect(2).err.contains("--max-memory"));
     let odd = "SELECT '=1+1' AS a, char(27) || '[2J' AS b, -1 AS c";

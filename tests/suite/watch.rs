@@ -458,7 +458,7 @@ fn a_release_that_renames_its_files_is_no_alert_unless_the_new_ones_are_missing(
         };
         Vec::from_iter(busy(times, step, 0..20, 200).into_iter().flat_map(files))
     };
-    for [old, new] in [["3fa85f64", "9c1d7e02"], ["BxKzQwEr", "DfTyUiOp"]] {
+    for [old, new] in [["3fa85f64", "9c1d7e02"], ["Bx_z-wEr", "DfTyUiOp"]] {
         let (before, stale) = (loads(0..300, 1, old, 200), loads(300..340, 5, old, 404));
         assert_eq!(gists(&[before.clone(), stale, loads(300..900, 1, new, 200)]), [""; 0]);
         assert_eq!(
@@ -466,7 +466,28 @@ fn a_release_that_renames_its_files_is_no_alert_unless_the_new_ones_are_missing(
             ["began missing-files 3"]
         );
         let late = gists(&[before, loads(300..400, 1, old, 404), loads(400..900, 1, new, 200)]);
+        let stuck = [
+            loads(0..300, 1, old, 200),
+            loads(300..900, 1, old, 404),
+            loads(300..900, 9, new, 200),
+        ];
+        assert_eq!(gists(&stuck), ["began missing-files 3"]);
         assert_eq!(late, ["began missing-files 3", "over missing-files 3"]);
+    }
+}
+
+#[test]
+fn behind_a_proxy_one_address_is_many_visitors() {
+    for (status, kind) in [(404, "not-found"), (403, "locked-out")] {
+        let hits = [busy(0..900, 1, 0..20, 200), busy(900..1100, 2, 0..20, status)].concat();
+        let proxied = |hit: Hit| Hit {
+            client: "10.0.0.5".into(),
+            agent: format!("{BROWSER}.{}", hit.time % 3),
+            ..hit
+        };
+        let log = combined(&Vec::from_iter(hits.into_iter().map(proxied)));
+        let alerts = Folder::new().pipe(&["watch", "--format", "json", "-"], log).json_lines();
+        assert_eq!(Vec::from_iter(alerts.iter().map(|it| &it["kind"])), [kind]);
     }
 }
 

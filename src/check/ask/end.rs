@@ -8,7 +8,7 @@ use super::server::Unreached;
 use super::site::{Hop, LiveSite, Visit, target_of};
 use crate::model::Answer;
 use crate::redirects::rules::{GONE, Hold};
-use crate::url::normalize::parts::path_of;
+use crate::url::normalize::parts::{path_of, split_query};
 
 /// What is at the end of a visit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,10 +44,26 @@ impl LiveSite<'_> {
             End::Dead(status) if Answer::of(status) == Answer::Forbidden => Fate::Forbidden,
             End::Dead(_) | End::Soft404 | End::Loop => Fate::Lost,
             End::Page if self.ends_astray(&visit) && !self.ends_at_login(&visit) => Fate::Lost,
+            End::Page if self.ignores_id(visit.end()) => Fate::Lost,
             End::Page if visit.hops.len() == 1 => Fate::Served,
             End::Page => Fate::Redirected,
             End::Unclear | End::OtherSite => return None,
         })
+    }
+
+    /// Whether a URL such as `/?p=12` gets the very page that its path gets with no query.
+    fn ignores_id(&self, hop: &Hop) -> bool {
+        let (path, query) = split_query(&hop.target);
+        // `?page=1` may rightly be that page.
+        let is_id = |pair: &str| {
+            pair.split_once('=').is_some_and(|(_, value)| value.parse().is_ok_and(|id: u64| id > 1))
+        };
+        let content = &hop.reply.content;
+        let is_same =
+            |bare: Visit| content.likeness(&bare.end().reply.content, &[]) == Likeness::Same;
+        query.is_some_and(|query| query.split('&').any(is_id))
+            && !content.is_shell()
+            && self.follow(path).is_ok_and(is_same)
     }
 
     pub fn end_of(&self, visit: &Visit) -> Result<End, Unreached> {
@@ -68,7 +84,7 @@ impl LiveSite<'_> {
 
     fn beside(&self, page: &Hop, made_up: &Visit) -> End {
         let (own, theirs) = (&page.reply.content, &made_up.end().reply.content);
-        // A page that made-up URLs are sent to is there, if it is nobody's successor.
+        // Where made-up URLs are redirected to this page, they look like it, and it is a page all the same.
         if made_up.end().answer() != Answer::Live || made_up.end().target == page.target {
             return End::Page;
         }

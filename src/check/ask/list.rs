@@ -9,7 +9,7 @@ use super::server::Unreached;
 use super::site::{LiveSite, Visit, target_of};
 use crate::judge::advice::{Advice, What};
 use crate::judge::symptoms::{
-    Check, Checks, Confidence, DeadPage, Findings, Form, NoticeKind, Purpose, Said, Successor,
+    Check, Checks, Confidence, DeadPage, Form, NoticeKind, Purpose, Said, Successor, Symptoms,
     Twin, TwinKind, Variant, is_stop_word, split_ending,
 };
 use crate::model::Answer;
@@ -41,7 +41,7 @@ type Reply = Result<(Said, String), Unreached>;
 
 /// `name` is the site of the logs that `site` serves.
 pub fn check_list(
-    findings: &Findings,
+    findings: &Symptoms,
     advice: &Advice,
     name: &Option<String>,
     purpose: Purpose,
@@ -89,7 +89,7 @@ pub fn check_list(
 }
 
 /// By the id of their finding.
-fn subjects(findings: &Findings) -> HashMap<&str, Vec<Question<'_>>> {
+fn subjects(findings: &Symptoms) -> HashMap<&str, Vec<Question<'_>>> {
     let dead = findings.dead_pages().map(|page| (&page.id, &page.path, Subject::Dead(page)));
     let forms = findings.variants.iter().flat_map(|page| {
         let wrong = page.forms[1..].iter().filter(|it| it.urgent || it.verdict.gets_rule());

@@ -58,7 +58,7 @@ pub fn add_titles(pages: &mut [Listed], others: &[Listed], site: &LiveSite) {
     }
 }
 
-/// What to add to a row's reason, and what the site has against its target. `None` is no word.
+/// What to add to a row's reason, and what the site has against its target, if the site has answered.
 /// `has_rule` says whether the new rules would send a URL on.
 fn check(
     to: &str,

@@ -12,7 +12,7 @@ use crate::judge::proof::destination::{destination, varies};
 use crate::judge::proof::history::{History, State};
 use crate::judge::proof::{Options, Scope};
 use crate::judge::symptoms::NoticeKind;
-use crate::judge::symptoms::{Broken, Findings, Missing, Variant, Verdict};
+use crate::judge::symptoms::{Broken, Missing, Symptoms, Variant, Verdict};
 use crate::model::{Answer, DAY, Time};
 use crate::store::tally::{Cell, LinkKind, Links, Page, Sizes, Tally};
 use crate::url::normalize::{Address, Differences};
@@ -79,7 +79,7 @@ pub fn explain(
     url: &str,
     with_requests: bool,
     tally: &Tally,
-    findings: &Findings,
+    findings: &Symptoms,
     options: &Options,
 ) -> Result<Vec<Explanation>> {
     let address = Address::parse(url.as_bytes());
@@ -115,7 +115,7 @@ fn counts(hits: impl Iterator<Item = (String, u64)>) -> Vec<Count> {
     counts
 }
 
-fn describe(page: &Page, findings: &Findings, scope: &Scope) -> Explanation {
+fn describe(page: &Page, findings: &Symptoms, scope: &Scope) -> Explanation {
     let site = site_name(page.site);
     let is_it = |other: &Option<String>, key: &str| *other == site && key == page.key;
     let variant = findings.variants.iter().find(|variant| is_it(&variant.site, &variant.key));
@@ -222,7 +222,7 @@ fn inferred(page: &Page, scope: &Scope) -> Vec<Count> {
 }
 
 /// What the report says of a page that the server fails on, or refuses.
-fn failure(page: &Page, findings: &Findings, scope: &Scope) -> Option<String> {
+fn failure(page: &Page, findings: &Symptoms, scope: &Scope) -> Option<String> {
     let is_of_page = |finding: &Finding| {
         matches!(finding.trouble, Trouble::Notice(NoticeKind::ServerError | NoticeKind::Forbidden))
             && finding.site == site_name(page.site)

@@ -6,7 +6,7 @@ use crate::judge::proof::enough::DEPLOY;
 use crate::judge::proof::fate::{self, Fate};
 use crate::judge::proof::history::State;
 use crate::judge::proof::{Options, Scope};
-use crate::judge::symptoms::{Findings, hold_pattern};
+use crate::judge::symptoms::{Symptoms, hold_pattern};
 use crate::model::Seconds;
 use crate::redirects::rules::{GONE, Hold, Matching, Rule, RuleSet};
 use crate::store::tally::Tally;
@@ -61,7 +61,7 @@ fn moved_at(fates: &[(Fate, String)]) -> Seconds {
 /// The dead pages that a pattern would send to a URL that was never seen live, and that URL.
 pub fn sent_to_no_page(
     rules: &[Rule],
-    findings: &Findings,
+    findings: &Symptoms,
     tally: &Tally,
     options: &Options,
 ) -> Result<Vec<[String; 2]>> {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::judge::proof::Scope;
 use crate::judge::proof::demand::Demand;
 use crate::judge::proof::history::State;
-use crate::judge::symptoms::{Broken, Checks, Findings};
+use crate::judge::symptoms::{Broken, Checks, Symptoms};
 use crate::model::{Answer, DAY, day};
 use crate::redirects::rules::GONE;
 use crate::store::tally::{Cell, Links};
@@ -38,7 +38,7 @@ impl Progress {
     }
 }
 
-pub fn progress(findings: &Findings, scope: &Scope) -> Result<Progress> {
+pub fn progress(findings: &Symptoms, scope: &Scope) -> Result<Progress> {
     let with = |state| findings.broken.iter().filter(move |broken| broken.state == state);
     let open = with(State::Open).filter(|broken| !broken.page.is_retired);
     Ok(Progress {
@@ -52,7 +52,7 @@ pub fn progress(findings: &Findings, scope: &Scope) -> Result<Progress> {
 }
 
 /// The day on which each page broke, by site and key, and the same for its successor.
-fn pages_to_compare(findings: &Findings) -> HashMap<(&str, &str), i64> {
+fn pages_to_compare(findings: &Symptoms) -> HashMap<(&str, &str), i64> {
     let mut days = HashMap::new();
     for Broken { state, page, .. } in &findings.broken {
         let new = page.likely_successor().map(|new| &*new.key).filter(|key| *key != "/");
@@ -67,7 +67,7 @@ fn pages_to_compare(findings: &Findings) -> HashMap<(&str, &str), i64> {
     days
 }
 
-fn landings(findings: &Findings, scope: &Scope) -> Result<Landings> {
+fn landings(findings: &Symptoms, scope: &Scope) -> Result<Landings> {
     let broke_on = pages_to_compare(findings);
     let [first, last] =
         [findings.input.first, findings.input.last].map(|it| it.map_or(0, |it| it.0));

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use url::Url;
 
-use super::trace::{Outcome, Plan, Trace};
+use super::trace::{Expected, Outcome, Trace};
 use crate::check::ask::{Author, LiveSite, Unreached, Visit};
 use crate::model::Answer;
 use crate::url::normalize::Address;
@@ -49,7 +49,7 @@ impl Errand<'_> {
             false => site.visit(&old.target, author)?,
         };
         let host = if site.has_host(&new.host) { String::new() } else { new.host.clone() };
-        let plan = Plan { old: &old.target, new: Address { host, ..new.clone() }, status };
+        let plan = Expected { old: &old.target, new: Address { host, ..new.clone() }, status };
         let (outcome, mut detail) = plan.judge(&self.trace(&visit, is_moved, site)?, rules);
         if outcome == Outcome::Ok && visit.hops.len() > 1 {
             return Ok(self.with_remarks(&visit, is_moved, site));
@@ -76,7 +76,7 @@ impl Errand<'_> {
             redirects: start.route.len(),
             end: Some(site.end_of(visit)?),
             ends_at_login: site.ends_at_login(visit),
-            ends_at_home: site.ends_astray(visit),
+            ends_astray: site.ends_astray(visit),
             fails_with_tags: self.with_tag(is_moved, site).is_some_and(is_gone),
             ..start
         })

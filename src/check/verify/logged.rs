@@ -2,7 +2,7 @@
 
 use super::launch::Switch;
 use super::logs::{Logs, Seen};
-use super::trace::{Outcome, Plan, Trace, Verdict};
+use super::trace::{Expected, Judgement, Outcome, Trace};
 use crate::check::ask::End;
 use crate::judge::proof::enough::MAX_HOPS;
 use crate::judge::proof::sites::Site;
@@ -22,13 +22,13 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> Judgement {
         let Some(history) = self.seen.history(self.since) else {
             return (Outcome::NotRequested, "nobody has asked since the rules went live".into());
         };
         // Many logs have no hosts, so a trace of theirs names none.
         let new = Address { host: String::new(), ..self.new.clone() };
-        let plan = Plan { old: &self.old.target, new, status: self.status };
+        let plan = Expected { old: &self.old.target, new, status: self.status };
         let trace = self.trace(history.now, &plan);
         let has_relapsed = history.hits(Answer::Moved) > 0 && !trace.fails_with_tags;
         match plan.judge(&trace, self.logs.scope.options.rules) {
@@ -39,7 +39,7 @@ impl Trial<'_> {
         }
     }
 
-    fn trace(&self, answer: Answer, plan: &Plan) -> Trace {
+    fn trace(&self, answer: Answer, plan: &Expected) -> Trace {
         let (rules, since) = (self.logs.scope.options.rules, self.since);
         let start = Trace {
             status: self.seen.last_status(answer),
@@ -79,7 +79,15 @@ impl Trial<'_> {
             Answer::Moved | Answer::Temporary => None,
             _ => Some(End::Dead(seen.last_status(answer))),
         });
-        Trace { redirects: route.len() + usize::from(goes_on), route, end, is_assumed, ..start }
+        let ends_astray = route.last().is_some_and(|url| rules.key(url).0 == "/");
+        Trace {
+            ends_astray,
+            redirects: route.len() + usize::from(goes_on),
+            route,
+            end,
+            is_assumed,
+            ..start
+        }
     }
 
     fn target(&self) -> Option<&Seen> {

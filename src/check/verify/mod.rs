@@ -25,7 +25,7 @@ use crate::check::ask::{Author, LiveSite};
 use crate::error::Result;
 use crate::judge::proof::history::State;
 use crate::judge::proof::{Options, Scope, census};
-use crate::judge::symptoms::{Broken, Findings};
+use crate::judge::symptoms::{Broken, Symptoms};
 use crate::lists::Listed;
 use crate::model::{Answer, DAY, Seconds, Time};
 use crate::redirects::rules::{GONE, Hold, Rule};
@@ -38,7 +38,7 @@ use claims::{Claim, MapRules};
 use launch::Switch;
 use logged::Trial;
 use logs::Logs;
-use trace::Verdict;
+use trace::Judgement;
 
 /// A redirect is owed for at least this long.
 const YEAR: i64 = 365 * DAY;
@@ -155,7 +155,7 @@ impl Verification {
 pub fn verify(
     (rows, old): (&[Rule], &[Listed]),
     tally: &Tally,
-    findings: &Findings,
+    findings: &Symptoms,
     options: &Options,
     site: Option<&LiveSite>,
 ) -> Result<Verification> {
@@ -242,7 +242,7 @@ pub fn verify(
     Ok(result)
 }
 
-fn forgotten(table: &MapRules, findings: &Findings, options: &Options) -> Vec<Broken> {
+fn forgotten(table: &MapRules, findings: &Symptoms, options: &Options) -> Vec<Broken> {
     let rows = table.rules.iter().filter(|row| row.hold != Some(Hold::TurnedOff));
     let covered: HashSet<_> = rows.map(|row| options.rules.key(&row.from).0).collect();
     let set = table.set();
@@ -359,7 +359,7 @@ impl Check<'_> {
 }
 
 /// What the table says of a row, whatever the logs show.
-fn of_table(claim: &Claim) -> Option<Verdict> {
+fn of_table(claim: &Claim) -> Option<Judgement> {
     match claim.row.hold {
         _ if claim.loops => Some((Outcome::Loop, "the table leads back to this row".to_owned())),
         Some(Hold::NoTarget) => Some((Outcome::Skipped, claim.row.explained())),
@@ -369,13 +369,13 @@ fn of_table(claim: &Claim) -> Option<Verdict> {
 }
 
 /// Where the table sends its target on, `redirects` goes to the end in one hop.
-fn of_chain(trial: &Trial, claim: &Claim) -> Verdict {
+fn of_chain(trial: &Trial, claim: &Claim) -> Judgement {
     let shortened = claim.end.clone().map(|(status, new)| Trial { new, status, ..*trial });
     shortened.as_ref().unwrap_or(trial).verdict()
 }
 
 /// The worst failure of its URLs, or else the best that any of them shows.
-fn of_pattern(trials: &[Trial]) -> Verdict {
+fn of_pattern(trials: &[Trial]) -> Judgement {
     let was_live = |trial: &Trial| trial.seen.cells.iter().any(|it| it.answer() == Answer::Live);
     // What never was a page has no page to go to, or only by the server's own redirect.
     let verdicts =

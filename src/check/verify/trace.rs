@@ -32,7 +32,7 @@ impl Outcome {
         name_of(self).replace('-', " ")
     }
 
-    /// Whether its visitors get an error in place of a page.
+    /// Whether its visitors get a 404, a loop or a dead target in place of a page.
     pub fn loses_visits(self) -> bool {
         self <= Outcome::TargetDead
     }
@@ -42,7 +42,7 @@ impl Outcome {
     }
 }
 
-pub type Verdict = (Outcome, String);
+pub type Judgement = (Outcome, String);
 
 #[derive(Debug, Default)]
 pub struct Trace {
@@ -55,8 +55,8 @@ pub struct Trace {
     /// `None` if nobody has asked for the last URL.
     pub end: Option<End>,
     pub ends_at_login: bool,
-    /// It ends at the home page, and did not start there.
-    pub ends_at_home: bool,
+    /// It ends at the home page or a login, and did not start there.
+    pub ends_astray: bool,
     /// Nothing shows where it redirects to, so `route` is the map's word.
     pub is_assumed: bool,
     /// It answers 404 to visitors who come with a campaign's tags.
@@ -64,15 +64,15 @@ pub struct Trace {
 }
 
 /// What the map says of an old URL.
-pub struct Plan<'a> {
+pub struct Expected<'a> {
     pub old: &'a str,
     /// It has a host only if it is on another site.
     pub new: Address,
     pub status: u16,
 }
 
-impl Plan<'_> {
-    pub fn judge(&self, trace: &Trace, rules: &Rules) -> Verdict {
+impl Expected<'_> {
+    pub fn judge(&self, trace: &Trace, rules: &Rules) -> Judgement {
         let status = trace.status;
         let (outcome, detail) = match Answer::of(status) {
             _ if self.status == GONE && status == GONE => (Outcome::Ok, ""),
@@ -101,7 +101,7 @@ impl Plan<'_> {
         (outcome, detail.to_owned())
     }
 
-    fn judge_redirect(&self, trace: &Trace, rules: &Rules) -> Verdict {
+    fn judge_redirect(&self, trace: &Trace, rules: &Rules) -> Judgement {
         let route = format!("it goes -> {}", trace.route.join(" -> "));
         let is_new_url = |url: &String| {
             let Address { host, target, .. } = Address::parse(url.as_bytes());
@@ -126,7 +126,7 @@ impl Plan<'_> {
             _ if is_chain && trace.ends_at_login => {
                 (Outcome::Unconfirmed, "it redirects as planned, to a page behind a login")
             }
-            _ if goes_on && trace.ends_at_home => {
+            _ if goes_on && trace.ends_astray => {
                 return (
                     Outcome::TargetDead,
                     format!("the new URL is sent to the home page: {route}"),

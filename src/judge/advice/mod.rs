@@ -16,7 +16,7 @@ pub use super::gate::disallow;
 pub use news::News;
 
 use super::causes;
-use crate::judge::symptoms::Findings;
+use crate::judge::symptoms::Symptoms;
 use crate::redirects::rules::Rule;
 use crate::url::normalize::Rules;
 pub use plans::plans;
@@ -43,7 +43,7 @@ impl Advice {
     }
 
     /// `ignored` are the ids of fixes that the user has decided to live with.
-    pub fn of(findings: &Findings, ignored: &[String], urls: &Rules) -> Advice {
+    pub fn of(findings: &Symptoms, ignored: &[String], urls: &Rules) -> Advice {
         let open = findings.open();
         let ids = open.iter().map(|finding| finding.id.clone()).collect();
         let mut fixes = causes::explain(findings, open);

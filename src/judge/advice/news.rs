@@ -6,7 +6,7 @@ use super::Advice;
 use crate::judge::finding::Finding;
 use crate::judge::fix::Wording;
 use crate::judge::fix::{Fix, What};
-use crate::judge::symptoms::Findings;
+use crate::judge::symptoms::Symptoms;
 use crate::model::{DAY, Seconds};
 
 /// "Much worse": this many times as bad as when it was told, and by this much at least.
@@ -94,7 +94,7 @@ fn urgency(fix: &Fix, told: &Told, now: Seconds) -> Option<Urgency> {
 
 impl News {
     /// Fixes beyond the first `most` stay untold, for the next night.
-    pub fn of(advice: &Advice, findings: &Findings, told: &Told, most: usize) -> News {
+    pub fn of(advice: &Advice, findings: &Symptoms, told: &Told, most: usize) -> News {
         let now = findings.input.last.map_or(0, |time| time.0);
         // A time ahead of the logs was set by a wrong clock.
         let is_due = told

@@ -3,14 +3,14 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::{Advice, Fix, What};
-use crate::judge::symptoms::{DeadPage, Findings};
+use crate::judge::symptoms::{DeadPage, Symptoms};
 use crate::redirects::rules::{Hold, Matching, Origin, Rule, Source, arrange};
 use crate::redirects::servers::Plan;
 use crate::url::normalize::Rules;
 use crate::words::{count, some_of};
 
 /// One plan for each site that needs a rule, the largest first.
-pub fn plans(advice: &Advice, findings: &Findings, urls: &Rules) -> Vec<(Option<String>, Plan)> {
+pub fn plans(advice: &Advice, findings: &Symptoms, urls: &Rules) -> Vec<(Option<String>, Plan)> {
     let mut plans: HashMap<&Option<String>, Plan> = HashMap::new();
     for rule in &advice.rules {
         plans.entry(&rule.site).or_default().rules.push(rule.clone());

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::judge::fix::{Fix, What};
 use crate::judge::proof::demand::{Demand, Witnesses};
 use crate::judge::proof::history::State;
-use crate::judge::symptoms::{Check, DeadPage, Findings, Form, Said, Twin, Variant, Verdict};
+use crate::judge::symptoms::{Check, DeadPage, Form, Said, Symptoms, Twin, Variant, Verdict};
 use crate::model::name_of;
 use crate::redirects::rules::{Hold, Matching, Rule, Source, arrange};
 use crate::url::mask::is_masked;
@@ -15,7 +15,7 @@ use crate::url::normalize::parts::path_of;
 use crate::url::normalize::{Difference, Differences, Rules};
 
 /// Those that are active come first.
-pub fn of(findings: &Findings, fixes: &[Fix], urls: &Rules) -> Vec<Rule> {
+pub fn of(findings: &Symptoms, fixes: &[Fix], urls: &Rules) -> Vec<Rule> {
     let open = findings.broken.iter().filter(|broken| broken.state == State::Open);
     let told: HashSet<&str> = fixes.iter().flat_map(Fix::findings).collect();
     let missing = findings.missing.iter().filter(|it| it.is_noted(&told));
@@ -71,7 +71,7 @@ pub fn tell_fixes(rules: &[Rule], fixes: &mut [Fix]) {
     }
 }
 
-fn of_patterns(findings: &Findings, exact: &[Rule]) -> Vec<Rule> {
+fn of_patterns(findings: &Symptoms, exact: &[Rule]) -> Vec<Rule> {
     let active: HashSet<_> = exact.iter().filter(|it| it.is_active()).map(Rule::finding).collect();
     let refuted = exact.iter().filter(|it| it.hold == Some(Hold::TargetIsNoPage));
     let refuted: HashSet<_> = refuted.map(Rule::finding).collect();
@@ -89,7 +89,7 @@ fn of_patterns(findings: &Findings, exact: &[Rule]) -> Vec<Rule> {
 }
 
 /// `None` if only the scheme differs. Behind a proxy a server cannot tell that, and would loop.
-fn of_host(fix: &Fix, findings: &Findings) -> Option<Rule> {
+fn of_host(fix: &Fix, findings: &Symptoms) -> Option<Rule> {
     let ids: HashSet<&String> = fix.items.iter().map(|item| &item.id).collect();
     let variants = findings.variants.iter().filter(|variant| variant.site == fix.site);
     let What::Host { to: origin, .. } = &fix.what else { return None };
@@ -127,7 +127,7 @@ fn clients_of(pages: &[&DeadPage]) -> u64 {
 }
 
 /// For each page that moved with its section, the clients that miss any page of that.
-fn clients_of_sections(findings: &Findings) -> HashMap<&String, u64> {
+fn clients_of_sections(findings: &Symptoms) -> HashMap<&String, u64> {
     let pages: HashMap<_, _> = findings.dead_pages().map(|page| (&page.id, page)).collect();
     let sections = findings.moves.iter().flat_map(|section| {
         let own = section.pages.iter().filter_map(|id| pages.get(id));
@@ -137,7 +137,7 @@ fn clients_of_sections(findings: &Findings) -> HashMap<&String, u64> {
     sections.collect()
 }
 
-fn of_page(page: &DeadPage, clients: u64, findings: &Findings, urls: &Rules) -> Vec<Rule> {
+fn of_page(page: &DeadPage, clients: u64, findings: &Symptoms, urls: &Rules) -> Vec<Rule> {
     let new =
         page.successor.as_ref().filter(|new| new.is_live && !new.is_hunch && !is_masked(&new.path));
     let Some(new) = new else { return Vec::new() };
@@ -166,7 +166,7 @@ fn gated(rule: Rule, check: Option<&Check>, gate: impl FnOnce(Said) -> Option<Ho
     }
 }
 
-fn of_twin(twin: &Twin, findings: &Findings, urls: &Rules) -> Rule {
+fn of_twin(twin: &Twin, findings: &Symptoms, urls: &Rules) -> Rule {
     let reason = format!("a twin of the page ({})", name_of(twin.kind));
     let rule = Rule::exact(&twin.url, &twin.keep, urls).for_finding(&twin.site, &twin.id, reason);
     gated(rule, findings.check(&twin.id, &twin.url), |said| Hold::of_twin(twin, said))
@@ -174,7 +174,7 @@ fn of_twin(twin: &Twin, findings: &Findings, urls: &Rules) -> Rule {
 
 fn of_variant<'a>(
     variant: &'a Variant,
-    findings: &'a Findings,
+    findings: &'a Symptoms,
     urls: &'a Rules,
 ) -> impl Iterator<Item = Rule> {
     let wrong =

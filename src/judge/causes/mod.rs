@@ -1,6 +1,6 @@
-//! Explains findings by their causes. One cause is one row, however many URLs it has.
+//! Explains findings by their causes. One cause is one fix, however many URLs it has.
 //!
-//! The causes are tried in order. A family that is not worth a row hands its findings on.
+//! The causes are tried in order. A family that is not worth a fix hands its findings on.
 
 mod contacts;
 mod copies;
@@ -19,7 +19,7 @@ pub use crawl_waste::is_large_waste;
 
 use super::finding::Finding;
 use super::fix::{Fix, What, Wording};
-use super::symptoms::{Findings, SiteSize};
+use super::symptoms::{SiteSize, Symptoms};
 use super::worth::{Harm, is_worth};
 
 /// To add a cause, write its file and give it a place here.
@@ -44,7 +44,7 @@ type Cause = fn(&mut Case);
 /// One site's findings, while they are being explained.
 pub struct Case<'a> {
     /// The report's lists, for what a finding does not say.
-    all: &'a Findings,
+    all: &'a Symptoms,
     site: Option<String>,
     size: SiteSize,
     unexplained: Vec<Finding>,
@@ -102,7 +102,7 @@ impl Case<'_> {
 }
 
 /// The fixes of all sites, in no order.
-pub fn explain(all: &Findings, open: Vec<Finding>) -> Vec<Fix> {
+pub fn explain(all: &Symptoms, open: Vec<Finding>) -> Vec<Fix> {
     let mut by_site: BTreeMap<Option<String>, Vec<Finding>> = BTreeMap::new();
     open.into_iter().for_each(|it| by_site.entry(it.site.clone()).or_default().push(it));
     let mut fixes = Vec::new();

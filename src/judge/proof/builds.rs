@@ -17,3 +17,13 @@ pub fn is_of_a_build(url: &str) -> bool {
         |word: &str| word.len() >= MIN_BUILD_HASH && word.contains(|it: char| it.is_ascii_digit());
     code_stem(url).is_some_and(|stem| stem.split(['-', '.']).any(is_hash))
 }
+
+/// Whether a release may have given the file `old` the name `new`.
+pub fn may_be_renamed(old: &str, new: &str) -> bool {
+    let (Some(old_stem), Some(new_stem)) = (code_stem(old), code_stem(new)) else { return false };
+    let [name, new_name] = [old_stem, new_stem].map(|it| it.split(['-', '.']).next().unwrap_or(it));
+    // Otherwise its name starts with its hash, and says nothing.
+    let is_a_word = name.bytes().all(|byte| byte.is_ascii_lowercase());
+    old.rsplit('.').next() == new.rsplit('.').next()
+        && (!is_a_word || name == new_name && name != old_stem)
+}

@@ -1,12 +1,12 @@
 //! What the site's own answers change in the findings of the logs.
 
 use super::checks::{Check, Checks, Said};
-use super::list::Findings;
+use super::list::Symptoms;
 use super::successors::Confidence;
 use super::variants::Verdict;
 use crate::redirects::rules::Hold;
 
-impl Findings {
+impl Symptoms {
     pub fn check(&self, finding: &str, url: &str) -> Option<&Check> {
         self.checks.as_ref()?.get(finding, url)
     }

@@ -7,7 +7,7 @@ use super::dead::{self, Broken, Candidates, Missing};
 use super::gather::{Gather, gather, kinds};
 use super::hosts::HostOnly;
 use super::limits::Cut;
-use super::list::{Findings, SiteSize};
+use super::list::{SiteSize, Symptoms};
 use super::notices::{
     self, Notice, addresses, forms::Faults, redirects, secrets::Secrets, sitemap,
 };
@@ -34,7 +34,7 @@ kinds! {
     }
 }
 
-pub fn find(scope: &Scope) -> Result<Findings> {
+pub fn find(scope: &Scope) -> Result<Symptoms> {
     let (kept, live): (Kept, _) = gather(scope)?;
     // These need no other finding, and keep the cores busy while the rest is sorted.
     let apart = || Ok((outages::find(scope)?, waste::find(scope)?, addresses::find(scope)?));
@@ -44,7 +44,7 @@ pub fn find(scope: &Scope) -> Result<Findings> {
     findings.limits.extend(limits::of_waste(cut));
     findings.notices.extend(waste.into_iter().chain(addresses));
     findings.notices.sort_by_key(|notice| notice.kind);
-    Ok(Findings { outages, ..findings })
+    Ok(Symptoms { outages, ..findings })
 }
 
 /// In a crawl trap there is no end to the orders of parameters, and the trap is the finding.
@@ -62,7 +62,7 @@ fn excuse_traps(variants: &mut Vec<Variant>, waste: &[Notice]) {
     }
 }
 
-fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
+fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Symptoms> {
     let memory = scope.options.memory;
     let (mut dead, dead_cut) = kept.dead.dead.finish(memory);
     dead.extend(kept.dead.moved.finish(memory).0);
@@ -120,7 +120,7 @@ fn of_pages(kept: Kept, live: &LivePages, scope: &Scope) -> Result<Findings> {
         forms: kept.forms.forms_cut,
     };
 
-    Ok(Findings {
+    Ok(Symptoms {
         input: scope.sites.totals.clone(),
         causes: variants::causes(&variants),
         moves,

@@ -15,7 +15,7 @@ use crate::model::{Seconds, Time};
 use crate::redirects::rules::Rule;
 
 #[derive(Debug, Clone, Default)]
-pub struct Findings {
+pub struct Symptoms {
     pub input: Totals,
     pub variants: Vec<Variant>,
     pub twins: Vec<Twin>,
@@ -56,10 +56,10 @@ pub struct SiteSize {
     pub period: (Seconds, Seconds),
 }
 
-impl Findings {
+impl Symptoms {
     /// With nothing judged.
-    pub fn of_totals(sites: &Sites) -> Findings {
-        Findings { input: sites.totals.clone(), crawlers: sites.crawlers(), ..Findings::default() }
+    pub fn of_totals(sites: &Sites) -> Symptoms {
+        Symptoms { input: sites.totals.clone(), crawlers: sites.crawlers(), ..Symptoms::default() }
     }
 
     pub fn size_of(&self, site: &Option<String>) -> SiteSize {

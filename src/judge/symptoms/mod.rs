@@ -24,7 +24,7 @@ pub use checks::{Check, Checks, Purpose, Said};
 pub use dead::{Broken, DeadPage, Missing, Move, Successor};
 pub use find::find;
 pub use id::id;
-pub use list::{Findings, SiteSize};
+pub use list::{SiteSize, Symptoms};
 pub use notices::{Item, Notice, NoticeKind, Topic};
 pub use outages::Outage;
 pub use patterns::hold_pattern;

@@ -1,10 +1,12 @@
 //! A zip or a tar archive as the folder that it is. Nothing is unpacked to disk.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use flate2::CrcReader;
+use flate2::read::DeflateDecoder;
 use zip::CompressionMethod;
 
 use super::marks::stable_hash;
@@ -28,10 +30,18 @@ pub struct Member {
     /// Where its bytes lie, once the archive itself is decompressed.
     pub start: u64,
     pub length: u64,
-    /// For deflated bytes: their checksum and size, as gzip writes them.
-    trailer: Option<Vec<u8>>,
+    packing: Packing,
     /// Knows the very same member again without reading it.
     pub seal: u64,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Packing {
+    /// It has no checksum, or a decoder that is known by its first bytes has one.
+    Raw,
+    /// With the CRC-32 of what it unpacks to.
+    Stored(u32),
+    Deflated(u32),
 }
 
 /// Each member's path with the member, or why it cannot be read. An empty path is the archive's own.
@@ -90,7 +100,8 @@ fn check_size(members: usize, bytes: u128, archive: &Contents) -> io::Result<()>
 }
 
 fn list_zip(archive: &Arc<Contents>, listing: &mut Listing) -> io::Result<()> {
-    let mut zip = zip::ZipArchive::new(io::BufReader::new(File::open(&archive.path)?))?;
+    let mut zip = zip::ZipArchive::new(io::BufReader::new(File::open(&archive.path)?))
+        .map_err(|error| io::Error::other(format!("it is cut short or damaged ({error})")))?;
     let mut bytes = 0;
     for at in 0..zip.len() {
         let file = zip.by_index_raw(at)?;
@@ -100,18 +111,20 @@ fn list_zip(archive: &Arc<Contents>, listing: &mut Listing) -> io::Result<()> {
             archive: archive.clone(),
             start: file.data_start().unwrap_or_default(),
             length: file.compressed_size(),
-            trailer: None,
+            packing: Packing::Raw,
             seal: stable_hash(&[&file.size().to_be_bytes(), &file.crc32().to_be_bytes()]),
         };
-        let trailer = [file.crc32(), file.size() as u32].map(u32::to_le_bytes).concat();
         let member = match file.compression() {
             _ if file.encrypted() => Err(io::Error::other("it has a password; unpack it")),
-            CompressionMethod::DEFLATE => Ok(Member { trailer: Some(trailer), ..member }),
-            // These are known by their first bytes.
-            CompressionMethod::STORE
-            | CompressionMethod::BZIP2
-            | CompressionMethod::ZSTD
-            | CompressionMethod::XZ => Ok(member),
+            CompressionMethod::DEFLATE => {
+                Ok(Member { packing: Packing::Deflated(file.crc32()), ..member })
+            }
+            CompressionMethod::STORE => {
+                Ok(Member { packing: Packing::Stored(file.crc32()), ..member })
+            }
+            CompressionMethod::BZIP2 | CompressionMethod::ZSTD | CompressionMethod::XZ => {
+                Ok(member)
+            }
             _ => {
                 Err(io::Error::other("it is packed by a rare method, such as Deflate64; unpack it"))
             }
@@ -139,7 +152,7 @@ fn list_tar(bytes: Bytes, archive: &Arc<Contents>, listing: &mut Listing) -> io:
             let seal = seal(&mut entry, length)?;
             listing.push((
                 name,
-                Ok(Member { archive: archive.clone(), start, length, trailer: None, seal }),
+                Ok(Member { archive: archive.clone(), start, length, packing: Packing::Raw, seal }),
             ));
         }
     }
@@ -162,13 +175,14 @@ impl Member {
     }
 
     pub fn open(&self) -> io::Result<Stream> {
-        /// With this before it and its trailer after it, deflated data is a gzip file.
-        const GZIP_HEADER: &[u8] = &[0x1F, 0x8B, 8, 0, 0, 0, 0, 0, 0, 0xFF];
         let bytes = self.archive.reader_at(self.start)?.take(self.length);
         let bytes = Lent { bytes, end: self.start + self.length, archive: self.archive.clone() };
-        let bytes: Bytes = match self.trailer.clone() {
-            Some(trailer) => Box::new(GZIP_HEADER.chain(bytes).chain(Cursor::new(trailer))),
-            None => Box::new(bytes),
+        let bytes: Bytes = match self.packing {
+            Packing::Raw => Box::new(bytes),
+            Packing::Stored(sum) => Box::new(Checked(CrcReader::new(bytes), sum)),
+            Packing::Deflated(sum) => {
+                Box::new(Checked(CrcReader::new(DeflateDecoder::new(bytes)), sum))
+            }
         };
         Stream::of_member(bytes, self.archive.limit)
     }
@@ -192,6 +206,20 @@ impl Contents {
         let mut skipped = io::BufReader::with_capacity(256 << 10, bytes.by_ref().take(offset - at));
         io::copy(&mut skipped, &mut io::sink())?;
         Ok(bytes)
+    }
+}
+
+/// Fails at its end unless the bytes have this checksum.
+struct Checked<R>(CrcReader<R>, u32);
+
+impl<R: Read> Read for Checked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer)? {
+            0 if !buffer.is_empty() && self.0.crc().sum() != self.1 => {
+                Err(io::Error::new(io::ErrorKind::InvalidData, "its checksum is wrong"))
+            }
+            count => Ok(count),
+        }
     }
 }
 

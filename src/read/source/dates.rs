@@ -31,15 +31,17 @@ fn numbers(text: &[u8]) -> Option<[u32; 6]> {
 
 impl DateOrder {
     /// A day after the 12th shows the order. Without one, the way of writing may.
-    pub fn of(dates: impl Iterator<Item = Vec<u8>>) -> DateOrder {
-        let mut by_custom = DateOrder::Unknown;
+    /// `None` if there is no such date.
+    pub fn of(dates: impl Iterator<Item = Vec<u8>>) -> Option<DateOrder> {
+        let mut by_custom = None;
         for date in dates {
             match numbers(&date) {
-                Some([(13..), ..]) => return DateOrder::DayFirst,
-                Some([_, (13..), ..]) => return DateOrder::MonthFirst,
-                Some(_) if date[..3].contains(&b'.') => by_custom = DateOrder::DayFirst,
-                Some(_) if date.ends_with(b"M") => by_custom = DateOrder::MonthFirst,
-                _ => {}
+                Some([(13..), ..]) => return Some(DateOrder::DayFirst),
+                Some([_, (13..), ..]) => return Some(DateOrder::MonthFirst),
+                Some(_) if date[..3].contains(&b'.') => by_custom = Some(DateOrder::DayFirst),
+                Some(_) if date.ends_with(b"M") => by_custom = Some(DateOrder::MonthFirst),
+                Some(_) => by_custom = by_custom.or(Some(DateOrder::Unknown)),
+                None => {}
             }
         }
         by_custom
@@ -47,6 +49,11 @@ impl DateOrder {
 
     /// `None` if it is no such date.
     pub fn in_iso_form(self, text: &[u8]) -> io::Result<Option<String>> {
+        if text.windows(2).any(|pair| pair == b"E+") {
+            return Err(io::Error::other(
+                "a spreadsheet has rounded its times; use the export as it came",
+            ));
+        }
         let Some([one, other, year, hour, minute, second]) = numbers(text) else { return Ok(None) };
         let (month, day) = match self {
             DateOrder::MonthFirst => (one, other),
@@ -66,7 +73,7 @@ impl DateOrder {
 #[test]
 fn the_order_of_day_and_month_is_told_or_refused() {
     let first = |dates: &[&str]| {
-        let order = DateOrder::of(dates.iter().map(|it| it.as_bytes().to_vec()));
+        let order = DateOrder::of(dates.iter().map(|it| it.as_bytes().to_vec()))?;
         order.in_iso_form(dates[0].as_bytes()).ok().flatten()
     };
     for dates in [

@@ -13,7 +13,7 @@ use crate::read::roles::{self, Role};
 
 pub const MAX_HEADER: u64 = 16 << 10;
 /// So many bytes of rows show whether dates start with the day or the month.
-const DATE_SAMPLE: u64 = 4 << 20;
+const DATE_SAMPLE: u64 = 32 << 20;
 /// A title, or Excel's hint at the delimiter, may stand above the header.
 const MAX_TITLE_LINES: usize = 8;
 const MAX_ROW: u64 = 2 << 20;
@@ -23,6 +23,7 @@ pub struct Export {
     columns: Columns,
 }
 
+#[derive(PartialEq)]
 enum Columns {
     /// This one holds a whole log line.
     Line(usize),
@@ -36,7 +37,9 @@ impl Export {
         let lines =
             start.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).take(MAX_TITLE_LINES);
         lines
-            .take_while(|line| memchr::memmem::find(line, b"GET").is_none())
+            .take_while(|line| {
+                !line.split(|it| !it.is_ascii_alphabetic()).any(|word| word == b"GET")
+            })
             .find_map(Export::with_header)
     }
 
@@ -49,15 +52,25 @@ impl Export {
     }
 
     pub fn lines(self, bytes: Bytes) -> Bytes {
-        let (sample, bytes) = peek(bytes, DATE_SAMPLE);
-        let rows = reader(self.delimiter, &sample[..]).into_byte_records().flatten();
-        let order =
-            DateOrder::of(rows.filter_map(|row| Some(row.get(self.columns.time()?)?.to_vec())));
+        let order_in = |sample: &[u8]| {
+            let rows = reader(self.delimiter, sample).into_byte_records().flatten();
+            DateOrder::of(rows.filter_map(|row| Some(row.get(self.columns.time()?)?.to_vec())))
+        };
+        // Most exports have no such dates, and need no large sample.
+        let (start, bytes) = peek(bytes, 2 * MAX_HEADER);
+        let (order, bytes) = match order_in(&start) {
+            None => (None, bytes),
+            Some(_) => {
+                let (sample, bytes) = peek(bytes, DATE_SAMPLE);
+                (order_in(&sample), bytes)
+            }
+        };
         Box::new(Lines {
             rows: reader(self.delimiter, bytes.take(0)),
             row: ByteRecord::new(),
             columns: self.columns,
-            order,
+            order: order.unwrap_or(DateOrder::Unknown),
+            has_header: false,
             ready: Cursor::default(),
         })
     }
@@ -77,8 +90,9 @@ fn bare(name: &str) -> &str {
 impl Columns {
     fn of(header: &ByteRecord) -> Option<Columns> {
         let names = Vec::from_iter(header.iter().map(String::from_utf8_lossy));
-        let is_cloudfront =
-            names.iter().any(|name| name.replace('-', "_").ends_with("result_type"));
+        let is_of_cloudfront =
+            |name: &str| name.ends_with("result_type") || name.ends_with("host_header");
+        let is_cloudfront = names.iter().any(|name| is_of_cloudfront(&name.replace('-', "_")));
         let field = |name: &str| {
             let key = match bare(name).replace(' ', "_") {
                 // Athena's table has CloudFront's columns under shorter names.
@@ -115,6 +129,7 @@ struct Lines {
     row: ByteRecord,
     columns: Columns,
     order: DateOrder,
+    has_header: bool,
     ready: Cursor<Vec<u8>>,
 }
 
@@ -136,9 +151,12 @@ impl Lines {
             return Ok(());
         }
         // Exports may have been joined. Every request has a slash.
-        let may_be_header = !self.row.as_slice().contains(&b'/')
-            || self.rows.position().record() <= MAX_TITLE_LINES as u64;
+        let may_be_header = !self.has_header || !self.row.as_slice().contains(&b'/');
         let header = may_be_header.then(|| Columns::of(&self.row)).flatten();
+        // A row of data may well have a cell that says `log`.
+        let is_new =
+            |columns: &Columns| matches!(columns, Columns::Fields(_)) || *columns == self.columns;
+        let header = header.filter(is_new);
         match &self.columns {
             _ if header.is_some() || self.row.as_slice().starts_with(b"sep=") => out.push(b'#'),
             Columns::Line(at) if let Some(line) = self.row.get(*at) => {
@@ -150,7 +168,9 @@ impl Lines {
             // Each of its lines is then counted as malformed.
             _ => out.extend(Vec::from_iter(&self.row).join(&b'\x1F')),
         }
-        header.into_iter().for_each(|columns| self.columns = columns);
+        if let Some(columns) = header {
+            (self.columns, self.has_header) = (columns, true);
+        }
         out.push(b'\n');
         Ok(())
     }
@@ -161,6 +181,11 @@ impl Lines {
             |(key, role): &&(String, Role)| *role != Role::Unused || key == "x-edge-location";
         for ((key, role), value) in fields.iter().zip(&self.row).filter(|(it, _)| is_wanted(it)) {
             let (key, zone) = key.split_at(key.find(' ').unwrap_or(key.len()));
+            // Athena's table of S3's logs keeps the quotes, and a whole request line as the URI.
+            let value =
+                value.strip_prefix(b"\"").and_then(|it| it.strip_suffix(b"\"")).unwrap_or(value);
+            let is_line = *role == Role::Target && memchr::memmem::find(value, b" HTTP/").is_some();
+            let key = if is_line { "request" } else { key };
             out.extend(b"\"".iter().chain(key.as_bytes()).chain(b"\":\""));
             match (role, value.trim_ascii()) {
                 (Role::Time, value) => {

@@ -32,8 +32,10 @@ impl Records<()> {
         let is_spread = after_brace.starts_with(b"\n") || after_brace.starts_with(b"\r\n");
         let first_line = start.trim_ascii_start().split(|&byte| byte == b'\n').next()?;
         match &bare[..] {
-            // Azure's exports.
-            _ if bare.starts_with(b"{\"records\":[") => Some(1),
+            // Azure's exports, and those of the AWS command line.
+            _ if bare.starts_with(b"{\"records\":[") || bare.starts_with(b"{\"events\":[") => {
+                Some(1)
+            }
             [b'[', b'{', b'"', ..] if is_spread || first_line.contains(&b'{') => Some(0),
             [b'{', b'"', ..] if is_spread => Some(0),
             _ => None,

@@ -12,7 +12,7 @@ pub use summary::is_safe_to_paste;
 
 use super::document::{Document, Entry, FindingList, FindingRow, Part};
 use super::{Contents, Rows, Style};
-use crate::judge::symptoms::Findings;
+use crate::judge::symptoms::Symptoms;
 use crate::model::Seconds;
 use crate::url::mask::shortened;
 
@@ -40,7 +40,7 @@ pub struct Digest {
 
 /// What sections are made from.
 struct Source<'a> {
-    findings: &'a Findings,
+    findings: &'a Symptoms,
     top: usize,
     /// Show what is fine or minor too.
     all: bool,

@@ -6,7 +6,7 @@ use super::{Digest, Source};
 use crate::judge::advice::What;
 use crate::judge::proof::history::State;
 use crate::judge::proof::sites::CrawlerHits;
-use crate::judge::symptoms::{Findings, Probes, SpikeCause, Verdict};
+use crate::judge::symptoms::{Probes, SpikeCause, Symptoms, Verdict};
 use crate::lists::crawlers::Purpose;
 use crate::model::{Skip, name_of};
 use crate::report::{Contents, Style, wording};
@@ -65,7 +65,7 @@ pub fn conclude(digest: &mut Digest, report: &Contents, style: &Style) {
 }
 
 /// What the site itself has shown to need nothing more.
-fn fixed(findings: &Findings, source: &Source) -> String {
+fn fixed(findings: &Symptoms, source: &Source) -> String {
     const NAMED: usize = 3;
     let fixed = findings.checks.iter().flat_map(|checks| checks.fixed());
     let fixed = Vec::from_iter(fixed.map(|(url, _, check)| format!("{url} ({})", check.detail)));
@@ -95,7 +95,7 @@ pub fn lines(report: &Contents, source: &Source, rules: &Rules) -> Vec<(&'static
 }
 
 /// How many pages are served, or not found, under another spelling.
-fn forms(findings: &Findings) -> String {
+fn forms(findings: &Symptoms) -> String {
     let mut pages: BTreeMap<Difference, u64> = BTreeMap::new();
     for variant in &findings.variants {
         let wrong =
@@ -135,7 +135,7 @@ fn small(report: &Contents, source: &Source) -> String {
     nonzero(parts.len(), |_| parts.join("; ") + hint).unwrap_or_default()
 }
 
-fn tracking(findings: &Findings, rules: &Rules) -> String {
+fn tracking(findings: &Symptoms, rules: &Rules) -> String {
     let (mut pages, mut crawled): (BTreeMap<String, u64>, _) = (BTreeMap::new(), 0);
     for variant in &findings.variants {
         let forms = || variant.forms.iter().filter(|form| form.verdict == Verdict::Tagged);
@@ -178,7 +178,7 @@ fn tracking(findings: &Findings, rules: &Rules) -> String {
     .unwrap_or_default()
 }
 
-fn crawlers(findings: &Findings, &Source { all, is_page, .. }: &Source) -> String {
+fn crawlers(findings: &Symptoms, &Source { all, is_page, .. }: &Source) -> String {
     let is_verifying = findings.crawlers.iter().any(|crawler| crawler.verified > 0);
     let describe = |crawler: &CrawlerHits| match crawler.verified {
         0 => format!("{} {}", crawler.name, number(crawler.hits)),
@@ -208,7 +208,7 @@ fn crawlers(findings: &Findings, &Source { all, is_page, .. }: &Source) -> Strin
     nonzero(lists.len(), |_| lists.join("; ") + caveat).unwrap_or_default()
 }
 
-fn fine(findings: &Findings) -> String {
+fn fine(findings: &Symptoms) -> String {
     let forms = || findings.variants.iter().flat_map(|variant| &variant.forms);
     let of = |verdict| forms().filter(|form| form.verdict == verdict).count();
     let redirected = findings.causes.iter().filter(|cause| cause.verdict == Verdict::Redirected);
@@ -240,7 +240,7 @@ fn fine(findings: &Findings) -> String {
     parts.join("; ")
 }
 
-fn probes(findings: &Findings, all: bool) -> String {
+fn probes(findings: &Symptoms, all: bool) -> String {
     let Probes { paths, hits_404, examples } = &findings.probes;
     let bursts = findings.spikes.iter().filter(|spike| spike.cause == SpikeCause::Probes).count();
     let bursts = nonzero(bursts, |n| format!(", {}", count(n, "burst"))).unwrap_or_default();

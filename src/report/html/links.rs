@@ -7,7 +7,7 @@ use super::room::Room;
 use super::tasks::{items, row_id};
 use super::text::{Html, prose, url};
 use crate::judge::advice::{Finding, Fix, What};
-use crate::judge::symptoms::{Confidence, Findings};
+use crate::judge::symptoms::{Confidence, Symptoms};
 
 /// A page with links to mend.
 pub struct Editable {
@@ -25,7 +25,7 @@ pub struct Link {
 }
 
 /// Those with the most links first, and how many there was no room for.
-pub fn by_page(fixes: &[Fix], findings: &Findings) -> (Vec<Editable>, usize) {
+pub fn by_page(fixes: &[Fix], findings: &Symptoms) -> (Vec<Editable>, usize) {
     let mut pages: BTreeMap<_, Vec<(usize, &Fix, &Finding)>> = BTreeMap::new();
     // A rule for the whole site mends these, and no edit of a page does.
     let is_edit = |fix: &Fix| !matches!(fix.what, What::Host { .. } | What::CrawlWaste { .. });

@@ -6,7 +6,7 @@ use super::room::Room;
 use super::text::{self, Html, prose};
 use crate::judge::advice::{Finding, Fix, Relaunch, What};
 use crate::judge::proof::series::series;
-use crate::judge::symptoms::{DeadPage, Findings, id};
+use crate::judge::symptoms::{DeadPage, Symptoms, id};
 use crate::model::{DAY, Seconds, Time, name_of};
 use crate::report::chart::Chart;
 use crate::report::wording::fixes as wording;
@@ -76,7 +76,7 @@ pub fn items(fix: &Fix) -> &[Finding] {
     if matches!(fix.what, What::SiteDown { .. } | What::Outages { .. }) { &[] } else { &fix.items }
 }
 
-pub fn tasks(fixes: &[Fix], findings: &Findings) -> Vec<Task> {
+pub fn tasks(fixes: &[Fix], findings: &Symptoms) -> Vec<Task> {
     let dead: HashMap<&str, &DeadPage> = findings.dead_pages().map(|it| (&*it.id, it)).collect();
     let mut room = Room::megabytes(2);
     let task = |(place, fix): (usize, &Fix)| {

@@ -5,13 +5,13 @@ use hashbrown::HashMap;
 use super::fixes::Cost;
 use super::object::object;
 use crate::judge::proof::history::State;
-use crate::judge::symptoms::{self, Confidence, Findings};
+use crate::judge::symptoms::{self, Confidence, Symptoms};
 use crate::model::Time;
 
 /// The id of each page's move, by the page's.
 pub type Moves<'a> = HashMap<&'a str, &'a str>;
 
-pub fn moves(findings: &Findings) -> Moves<'_> {
+pub fn moves(findings: &Symptoms) -> Moves<'_> {
     let moves = findings.moves.iter();
     moves.flat_map(|section| section.pages.iter().map(|page| (&**page, &*section.id))).collect()
 }

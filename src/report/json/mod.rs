@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::Contents;
 use crate::check::inspect::Explanation;
 use crate::check::verify::Verification;
-use crate::judge::symptoms::Findings;
+use crate::judge::symptoms::Symptoms;
 use crate::model::{Request, Spacing, Time};
 use crate::safe::is_unsafe;
 use crate::url::normalize::escapes::to_text;
@@ -60,7 +60,7 @@ pub fn write_crawl(crawl: &crate::crawl::Crawl, out: impl Write) -> io::Result<(
 
 pub fn write_explanations(
     pages: &[Explanation],
-    findings: &Findings,
+    findings: &Symptoms,
     out: impl Write,
 ) -> io::Result<()> {
     write(&inspect::Explanations::of(pages, &dead::moves(findings)), out)
@@ -68,7 +68,7 @@ pub fn write_explanations(
 
 pub fn write_verification(
     result: &Verification,
-    findings: &Findings,
+    findings: &Symptoms,
     out: impl Write,
 ) -> io::Result<()> {
     write(&inspect::Verification::of(result, &dead::moves(findings)), out)

@@ -13,7 +13,7 @@ use crate::redirects::rules::Hold;
 use crate::report::{Contents, wording};
 use crate::url::normalize::{Difference, Differences};
 
-object!(Report<'a> of (report: &'a Contents, found: &'a symptoms::Findings, moves: &Moves<'a>) {
+object!(Report<'a> of (report: &'a Contents, found: &'a symptoms::Symptoms, moves: &Moves<'a>) {
     schema: u32 = SCHEMA,
     files: Vec<File<'a>> = report.files.iter().map(File::of).collect(),
     input: Input<'a> = Input::of(&found.input),

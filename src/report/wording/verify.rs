@@ -82,7 +82,7 @@ fn coverage(Coverage { pages, unknown, landings, covered, .. }: &Coverage) -> St
 
 pub fn lost_page(status: u16, landings: u64, hits: u64) -> String {
     let what = match status {
-        200..300 => "it answers with an error page".to_owned(),
+        200..300 => "it answers with an error page, or ignores its query".to_owned(),
         300..400 => "it redirects to an error, or to the home page".to_owned(),
         _ => format!("it answers {status}"),
     };

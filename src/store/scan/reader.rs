@@ -265,7 +265,9 @@ pub fn describe(error: &io::Error) -> String {
             "the compressed data ends too soon; the lines before that count".into()
         }
         _ if is_corruption(error) => {
-            format!("the compressed data is damaged ({error}); the lines before the damage count")
+            format!(
+                "the compressed data is damaged ({error}); the lines before the damage count, and some may be garbled"
+            )
         }
         io::ErrorKind::PermissionDenied => {
             format!("{error}; logs are often readable by the group adm only")

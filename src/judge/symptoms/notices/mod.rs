@@ -1,4 +1,4 @@
-//! Findings that are reported one line a cause: links, redirects, and the sitemap's faults.
+//! Symptoms that are reported with one line for each cause: links, redirects, and the sitemap's faults.
 
 pub mod addresses;
 mod fault;
