@@ -150,7 +150,7 @@ impl<H> Records<H> {
 /// The bytes were text when they were put.
 pub fn as_text(bytes: Cow<[u8]>) -> Cow<str> {
     match bytes {
-        Cow::Borrowed(bytes) => str::from_utf8(bytes).unwrap_or_default().into(),
+        Cow::Borrowed(bytes) => simdutf8::basic::from_utf8(bytes).unwrap_or_default().into(),
         Cow::Owned(bytes) => String::from_utf8(bytes).unwrap_or_default().into(),
     }
 }

@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use aho_corasick::packed::Searcher;
 use memchr::memchr;
 use percent_encoding::percent_decode_str;
-use smallvec::SmallVec;
 
 use super::codes::{KEY_STARTS, is_known_key, is_secret, may_name_a_secret, names_a_secret};
 use crate::url::normalize::escapes::to_text;
@@ -31,7 +30,9 @@ const HINTS: &str = "token secret pass sig= sig%3 signa key= key%3 key%2 credent
 
 /// It spares nearly all URLs a closer look. `None` on a CPU without vector instructions.
 static FINDER: LazyLock<Option<Searcher>> = LazyLock::new(|| {
-    Searcher::new(HINTS.split(' ').chain(KEY_STARTS).map(str::to_ascii_lowercase))
+    Searcher::new(
+        HINTS.split(' ').chain(KEY_STARTS).map(|hint| Vec::from_iter(hint.bytes().map(fold))),
+    )
 });
 
 /// Whether a value of this URL was masked, so that it is no longer one that anybody asked for.
@@ -41,12 +42,24 @@ pub fn is_masked(url: &str) -> bool {
 
 #[inline]
 fn has_hint(text: &[u8]) -> bool {
-    /// The finder is slow on a shorter text.
-    const MIN_LENGTH: usize = 64;
-    let mut lower = SmallVec::<[u8; 512]>::from_slice(text);
-    lower.make_ascii_lowercase();
-    lower.resize(text.len().max(MIN_LENGTH), 0);
-    memchr(b'@', text).is_some() || FINDER.as_ref().is_none_or(|it| it.find(&lower).is_some())
+    /// The finder is slow on less, and the compiler folds the case of a whole block at once.
+    const BLOCK: usize = 64;
+    const USUAL: usize = 256;
+    let (mut usual, mut long) = ([0; USUAL], Vec::new());
+    let length = (text.len() + 1).next_multiple_of(BLOCK);
+    let folded = usual.get_mut(..length).unwrap_or_else(|| {
+        long.resize(length, 0);
+        &mut long
+    });
+    folded[..text.len()].copy_from_slice(text);
+    folded.as_chunks_mut::<BLOCK>().0.iter_mut().for_each(|block| *block = block.map(fold));
+    memchr(b'@', text).is_some() || FINDER.as_ref().is_none_or(|it| it.find(folded).is_some())
+}
+
+/// A letter in lower case. That it changes some other bytes too only makes more hints.
+#[inline(always)]
+fn fold(byte: u8) -> u8 {
+    byte | 0x20
 }
 
 /// `None` if it has no secret.
