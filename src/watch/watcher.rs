@@ -344,13 +344,15 @@ fn start_of_backlog(tally: &Tally) -> Seconds {
     too_early.map_or(0, |(_, (start, _))| start + HOUR)
 }
 
-/// The findings will count no more. Behind a proxy, one address is many visitors.
+/// The findings will count no more. Behind a proxy, one address is many visitors, unless all its
+/// requests come from one browser.
 fn most_visitors(pages: &[&WatchedPage]) -> u64 {
+    let met = Vec::from_iter(pages.iter().flat_map(|page| page.clients()));
+    if met.iter().all(|&(client, _)| client != Client::NONE && client == met[0].0) {
+        return 1;
+    }
     let mut hits = HashMap::<Client, u64>::new();
-    pages
-        .iter()
-        .flat_map(|page| page.clients())
-        .for_each(|(it, n)| *hits.entry(it).or_default() += n);
+    met.iter().for_each(|(client, n)| *hits.entry(client.address()).or_default() += n);
     let count = |(client, hits): (Client, u64)| {
         if client == Client::NONE || hits >= MANY { hits } else { 1 }
     };

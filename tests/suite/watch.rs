@@ -492,6 +492,24 @@ fn behind_a_proxy_one_address_is_many_visitors() {
 }
 
 #[test]
+fn behind_a_proxy_one_browser_that_reloads_is_no_alert() {
+    for (status, browsers, expected) in [(500, 1, 0), (500, 3, 1), (403, 1, 0), (403, 3, 1)] {
+        let hits = [busy(0..900, 1, 0..20, 200), busy(900..1100, 2, 0..5, status)].concat();
+        let proxied = |hit: Hit| Hit {
+            client: "10.0.0.5".into(),
+            agent: format!(
+                "{BROWSER}.{}",
+                hit.time % if hit.status == status { browsers } else { 3 }
+            ),
+            ..hit
+        };
+        let log = combined(&Vec::from_iter(hits.into_iter().map(proxied)));
+        let alerts = Folder::new().pipe(&["watch", "--format", "json", "-"], log).json_lines();
+        assert_eq!(alerts.len(), expected, "{status} for {browsers} browsers");
+    }
+}
+
+#[test]
 fn a_slow_webhook_gets_an_alert_once() {
     let hook = Mock::new(|_| {
         std::thread::sleep(Duration::from_secs(12));
