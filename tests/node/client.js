@@ -4,9 +4,10 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { click, fill, isInView, open, page, text, texts } from "./driver.js";
 
+// On one line, since each browser wraps its paper in other places.
 async function printed() {
   await page.pdf({ path: "client.pdf" });
-  return execFileSync("pdftotext", ["-layout", "client.pdf", "-"], { encoding: "utf8" });
+  return execFileSync("pdftotext", ["-layout", "client.pdf", "-"], { encoding: "utf8" }).replace(/\s+/g, " ");
 }
 
 async function namesItsSiteAndSections() {

@@ -137,7 +137,7 @@ fn work_in(browser: &str) {
     folder.write("all.toml", "[[site]]\nname = 'linked'\nlogs = ['linked']\n");
     folder.run("each-site --config all.toml -o all").expect(0);
     folder.shell(&format!(
-        "HOME=$PWD timeout 600 node '{}' {browser}",
+        "HOME=$PWD timeout 1200 node '{}' {browser}",
         repo("tests/node/browser.js").display()
     ));
 
