@@ -22,6 +22,8 @@ const MAX_RELAPSES: u8 = 3;
 
 /// A style or a script is new for this long after it was first served.
 const NEW_FOR: Seconds = HOUR;
+/// A success between two 404s this close together is a stray one, as from another virtual host.
+const STRAY_WITHIN: Seconds = 30;
 /// Files that were first served this close together came with one release.
 const SAME_RELEASE: Seconds = 30;
 /// Cached pages ask for a renamed file for about this long. If its 404s then go on at this share
@@ -196,8 +198,11 @@ impl WatchedPage {
             if row.status != 404 || self.failure.is_some_and(|it| time - it.last > DAY) {
                 self.relapses = 0;
             }
-            // A redirect that ends in the same 404 has not ended the failure.
-            let goes_on = |it: &Failure| it.trouble == trouble && self.last_live <= Some(it.last);
+            // Neither a redirect to the same 404 nor a stray success has ended the failure.
+            let is_stray = |it: &Failure| row.status == 404 && time - it.last <= STRAY_WITHIN;
+            let goes_on = |it: &Failure| {
+                it.trouble == trouble && (self.last_live <= Some(it.last) || is_stray(it))
+            };
             let (first, last) =
                 self.failure.filter(goes_on).map_or((time, time), |it| (it.first, it.last));
             self.failure = Some(Failure {

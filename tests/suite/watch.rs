@@ -10,7 +10,7 @@ use crate::program::running::Running;
 use crate::support::mock::{Mock, reply};
 use crate::support::servers::{Kind, Server};
 use crate::support::site::Random;
-use crate::support::{BROWSER, DAY, Folder, GOOGLEBOT, Hit, START, address, combined, gzip};
+use crate::support::{BROWSER, DAY, Folder, GOOGLEBOT, HOUR, Hit, START, address, combined, gzip};
 use serde_json::Value;
 
 /// The end of the quiet history.
@@ -506,6 +506,22 @@ fn behind_a_proxy_one_browser_that_reloads_is_no_alert() {
         let log = combined(&Vec::from_iter(hits.into_iter().map(proxied)));
         let alerts = Folder::new().pipe(&["watch", "--format", "json", "-"], log).json_lines();
         assert_eq!(alerts.len(), expected, "{status} for {browsers} browsers");
+    }
+}
+
+#[test]
+fn a_stray_success_does_not_make_a_long_dead_page_break_anew() {
+    let dead_for_a_day =
+        [busy(0..20, 10, 0..1, 200), busy(60..DAY, 6 * HOUR as usize, 0..1, 404)].concat();
+    for (pause, expected) in [(5, 0), (HOUR, 1)] {
+        let back = DAY + 1;
+        let hits = [
+            dead_for_a_day.clone(),
+            busy(DAY..back, 1, 0..1, 404),
+            busy(back..back + pause, 3, 0..1, 200),
+            busy(back + pause..back + pause + 900, 1, 0..1, 404),
+        ];
+        assert_eq!(gists(&hits).len(), expected, "served for {pause} seconds");
     }
 }
 
