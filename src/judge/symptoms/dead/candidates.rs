@@ -6,7 +6,7 @@ use super::queries::Queries;
 use crate::judge::proof::Scope;
 use crate::judge::proof::dead::{Dead, Past, redirect_of};
 use crate::judge::proof::demand::loads_nothing;
-use crate::judge::proof::enough::{HANDFUL, MIN_WITNESSES};
+use crate::judge::proof::enough::{HANDFUL, MIN_WITNESSES, SEVERAL};
 use crate::judge::proof::history::History;
 use crate::judge::proof::page::{busiest, gone, has};
 use crate::judge::proof::standing::{Standing, is_of_an_api};
@@ -63,9 +63,14 @@ impl Candidates {
             let is_visit = |row| cell.crawler == Crawler::NONE && !loads_nothing(row, own, scope);
             scope.sites.is_search(cell.crawler) || cell.requests.iter().any(is_visit)
         };
+        // Nothing can bear out a guess that has so few hits, unless its path has many such queries.
+        let is_rare_guess = page.cells().map(|cell| cell.hits).sum::<u64>() < SEVERAL
+            && !page.key.contains('?')
+            && known.is_guess(page.key);
         let is_probe = || {
-            page.forms.iter().all(|form| form.links.is_empty() && !has(form, Answer::Moved))
-                && !page.cells().any(may_be_wanted)
+            is_rare_guess
+                || page.forms.iter().all(|form| form.links.is_empty() && !has(form, Answer::Moved))
+                    && !page.cells().any(may_be_wanted)
                 || known.is_no_page(page.key)
                 || is_of_an_api(page, scope)
         };
