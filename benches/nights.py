@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time the nights of a year with one state, and the memory of very large cases.
 
-    nights.py target/release/slugwatch year WORK     night 366 against night 31, and against --peer
+    nights.py target/release/slugwatch year WORK     nights 365 and 366 against night 31, and against --peer
     nights.py target/release/slugwatch known WORK    new logs into a used state, against an empty one
     nights.py target/release/slugwatch memory WORK   peak memory under --max-memory 256MiB
     nights.py target/release/slugwatch floods WORK   the same for logs that strangers fill, at two sizes
@@ -76,7 +76,9 @@ def night(binary: str, work: Path, known: list[Path], new: list[Path]) -> tuple[
 
 def year(args: argparse.Namespace) -> None:
     logs = simulate(args.work / "year", "--days", "366", "--lines", str(366 * args.lines))
-    for binary, nth in [(args.binary, 31), (args.binary, 366), *([(args.peer, 366)] if args.peer else [])]:
+    # Night 365 is an ordinary one, and night 366 is the one in 64 that sums up a long period.
+    nights = [(args.binary, 31), (args.binary, 365), (args.binary, 366)]
+    for binary, nth in nights + ([(args.peer, 366)] if args.peer else []):
         cost, size = night(binary, args.work, logs[: nth - 1], logs[nth - 7 : nth])
         print(f"{binary}, night {nth}: {cost}; the state has {size} MB", flush=True)
 

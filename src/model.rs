@@ -169,6 +169,10 @@ impl Window {
     pub fn overlaps(self, first: Seconds, last: Seconds) -> bool {
         last >= self.since && first < self.until
     }
+
+    pub fn contains(self, other: Window) -> bool {
+        self.since <= other.since && other.until <= self.until
+    }
 }
 
 /// A time in a report. It displays as RFC 3339.

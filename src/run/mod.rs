@@ -2,6 +2,7 @@
 
 pub mod config;
 mod follow;
+mod load;
 mod nightly;
 mod public;
 mod scan;

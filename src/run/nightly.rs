@@ -13,7 +13,7 @@ use crate::model::{Seconds, Window};
 use crate::read::source::{self, Input, Plan, Tails, may_be_one_site, series};
 use crate::store::scan::{Counted, MANY_TARGETS, Opening, Outcome, counted_part};
 use crate::store::state::{Log, Notes, Reading, Recording, State};
-use crate::store::tally::{Filter, Summing, Tally};
+use crate::store::tally::Filter;
 
 /// Why nothing of an input may go into the state.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,33 +65,8 @@ impl Settings {
                 .map(|it| (it.files, it.notes))?,
         };
         let filter = Filter { window: self.filter.window.in_whole_days(), ..self.filter.clone() };
-        let (tally, warning) = self.load(state, &filter)?;
-        notes.warnings.extend(warning);
+        let tally = self.load(state, &filter, &mut notes.warnings)?;
         Ok(Scanned { tally, files, notes })
-    }
-
-    /// All that the state holds, with its old days summed up. Also returns a warning if new sums
-    /// could not be stored.
-    fn load(&self, state: &State, filter: &Filter) -> Result<(Tally, Option<String>)> {
-        let mut tally = self.tally();
-        let mut stored = if self.summing == Summing::NEVER {
-            Vec::new()
-        } else {
-            state.summed_periods(&tally, filter)
-        };
-        state.load(&mut tally, Some(filter), &stored, &self.pool)?;
-        // Only the loaded requests say which periods are due, such as one long one for eight short ones.
-        let due = self.summing.periods(&tally.totals);
-        let outdated = Vec::from_iter(stored.extract_if(.., |period| !due.contains(period)));
-        if !outdated.is_empty() {
-            tally = self.tally();
-            state.load(&mut tally, Some(filter), &stored, &self.pool)?;
-        }
-        self.follow_redirects(&mut tally)?;
-        let new = Vec::from_iter(due.into_iter().filter(|period| !stored.contains(period)));
-        self.pool.install(|| tally.sum_up(&new))?;
-        let failure = state.keep_sums(&tally, filter, &new, &outdated).err();
-        Ok((tally, failure.map(|error| format!("old days will be summed up again: {error}"))))
     }
 
     /// Returns what was new.

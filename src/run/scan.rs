@@ -25,7 +25,7 @@ impl Settings {
         let plans = self.pool.install(|| source::plan(inputs, &[]));
         let mut scanned = self.scan(inputs, &plans, None, &self.filter, progress)?;
         self.follow_redirects(&mut scanned.tally)?;
-        let periods = self.summing.periods(&scanned.tally.totals);
+        let periods = self.summing.periods(&scanned.tally.totals.by_day());
         self.pool.install(|| scanned.tally.sum_up(&periods))?;
         Ok(scanned)
     }

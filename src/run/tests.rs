@@ -26,11 +26,27 @@ fn report(folder: &Folder, logs: &[String], state: Option<&str>, summing: Summin
     without_files(serde_json::from_str(&as_json(&session)).unwrap())
 }
 
+/// Of a state that is opened only to be read.
+fn read(folder: &Folder, state: &str) -> Value {
+    let config = Config { state: Some(folder.path(state)), ..Config::default() };
+    let session = open_for(Access::Read, config, &[], |it| it.summing = ALWAYS);
+    without_files(serde_json::from_str(&as_json(&session)).unwrap())
+}
+
 fn open(config: Config, logs: &[PathBuf], adjust: impl FnOnce(&mut Settings)) -> Session {
+    open_for(Access::Create, config, logs, adjust)
+}
+
+fn open_for(
+    access: Access,
+    config: Config,
+    logs: &[PathBuf],
+    adjust: impl FnOnce(&mut Settings),
+) -> Session {
     let mut settings = Settings::new(config, Default::default(), Need::Report).unwrap();
     adjust(&mut settings);
     let inputs = settings.discover(logs);
-    Session::open(settings, inputs, Access::Create, START + DAYS * DAY, &|_| {}).unwrap().0
+    Session::open(settings, inputs, access, START + DAYS * DAY, &|_| {}).unwrap().0
 }
 
 fn as_json(session: &Session) -> String {
@@ -100,11 +116,14 @@ fn nights_merges_late_lines_and_one_run_give_one_answer() {
             assert!(run_sql(&folder, "nights.db", harm) > 2);
             assert_eq!(report(&folder, &[], Some("nights.db"), ALWAYS), whole, "{harm}");
         }
-        // A night reads the sums, and not the requests that they stand for.
-        let summed = "DELETE FROM requests WHERE EXISTS
+        // A run reads the sums, and not the requests that they stand for.
+        let summed = "UPDATE requests SET data = x'' WHERE EXISTS
             (SELECT 1 FROM sums WHERE requests.start >= start AND requests.start < until)";
         assert!(run_sql(&folder, "nights.db", summed) > 100);
-        assert_eq!(report(&folder, &[], Some("nights.db"), ALWAYS), whole);
+        assert_eq!(read(&folder, "nights.db"), whole);
+        // And a reader, which can store none, sums up for itself.
+        assert!(run_sql(&folder, "merged.db", "DELETE FROM sums") > 2);
+        assert_eq!(read(&folder, "merged.db"), whole);
     }
 }
 

@@ -23,41 +23,32 @@ const OR_RENEW: &str = "ON CONFLICT DO UPDATE SET last = max(last, excluded.last
 
 /// Adds all rows of `tally` to the table `requests`.
 pub fn requests(db: &Connection, tally: &Tally) -> Result<(), Fault> {
-    each_block(
-        db,
-        tally,
-        |row| Some(row.day()),
-        |block| {
-            let Block { start, rows, crawlers, data, .. } = block;
-            let (id, requests) = (
-                next_id(db, "requests")?,
-                rows.iter().map(|row| row.hits_with(Marks::TOTAL) as i64),
-            );
-            let values = (id, start, requests.sum::<i64>(), crawlers, block.checksum(id), data);
-            db.prepare_cached("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)")?.execute(values)?;
-            db.prepare_cached("DELETE FROM sums WHERE start <= ?1 AND until > ?1")?
-                .execute([start])?;
-            add_hits(db, *start, rows)
-        },
-    )
+    // A client's requests come together, and so take little room.
+    let order = |row: &Row| (row.time, row.client, row.line);
+    each_block(db, tally, Row::day, order, |block| {
+        let Block { start, rows, crawlers, data, .. } = block;
+        let id = next_id(db, "requests")?;
+        let requests: i64 = rows.iter().map(|row| row.hits_with(Marks::TOTAL) as i64).sum();
+        let values = (id, start, requests, crawlers, block.checksum(id), data);
+        db.prepare_cached("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?)")?.execute(values)?;
+        db.prepare_cached("DELETE FROM sums WHERE start <= ?1 AND until > ?1")?.execute([start])?;
+        add_hits(db, *start, rows)
+    })
 }
 
-/// Adds its rows of these periods to the table `sums`.
-pub fn sums(db: &Connection, tally: &Tally, periods: &[Window]) -> Result<(), Fault> {
-    let period = |time| periods.iter().find(|period| period.overlaps(time, time));
-    each_block(
-        db,
-        tally,
-        |row| period(row.time()).map(|it| day(it.since)),
-        |block| {
-            let Block { start, crawlers, data, .. } = block;
-            let (id, until) = (next_id(db, "sums")?, period(*start).map(|it| it.until));
-            let values = (id, start, until, block.of_how_many, crawlers, block.checksum(id), data);
-            db.prepare_cached("INSERT INTO sums VALUES (?, ?, ?, ?, ?, ?, ?)")?
-                .execute(values)
-                .map(drop)
-        },
-    )
+/// Adds them to the table `sums`.
+pub fn sums(db: &Connection, tally: &Tally, period: Window) -> Result<(), Fault> {
+    // A night then reads their forms in the order of the table.
+    let order = |row: &Row| (row.form.0, row.time);
+    let first_day = |_: &Row| day(period.since);
+    each_block(db, tally, first_day, order, |block| {
+        let Block { start, of_how_many, crawlers, data, .. } = block;
+        let id = next_id(db, "sums")?;
+        let values = (id, start, period.until, of_how_many, crawlers, block.checksum(id), data);
+        db.prepare_cached("INSERT INTO sums VALUES (?, ?, ?, ?, ?, ?, ?)")?
+            .execute(values)
+            .map(drop)
+    })
 }
 
 /// Some rows, with the state's numbers for their forms, links and crawlers.
@@ -76,11 +67,12 @@ impl Block {
     }
 }
 
-/// Adds the forms and links of the rows that `day_of` files under a day, and visits their blocks.
-fn each_block(
+/// Adds the forms and links, and visits the blocks of each day that `day_of` files rows under.
+fn each_block<K: Ord>(
     db: &Connection,
     tally: &Tally,
-    day_of: impl Fn(&Row) -> Option<i64>,
+    day_of: impl Fn(&Row) -> i64,
+    order: impl Fn(&Row) -> K,
     store: impl Fn(&Block) -> rusqlite::Result<()>,
 ) -> Result<(), Fault> {
     let mut links = HashMap::new();
@@ -98,8 +90,11 @@ fn each_block(
             for piece in *pieces {
                 rows.extend_from_slice(&tally.spill.read(piece)?);
             }
-            let block = pack(db, day as Seconds * DAY, rows, &mut links, tally)?;
-            store(&Block { of_how_many: blocks.len() as u32, ..block })?;
+            let (start, of_how_many) = (day as Seconds * DAY, blocks.len() as u32);
+            let crawlers = renumber(db, start, &mut rows, &mut links, tally)?;
+            rows.sort_unstable_by_key(&order);
+            let data = block::pack(&rows).map_err(|it| fail(format!("cannot pack rows: {it}")))?;
+            store(&Block { start, of_how_many, rows, crawlers, data })?;
         }
     }
     Ok(())
@@ -109,7 +104,7 @@ fn each_block(
 fn by_day(
     db: &Connection,
     tally: &Tally,
-    day_of: impl Fn(&Row) -> Option<i64>,
+    day_of: impl Fn(&Row) -> i64,
 ) -> Result<Vec<Vec<Piece<Row>>>, Fault> {
     let mut days = Lists::new(day(u32::MAX.into()) as usize + 1, tally.piece_size());
     let mut add = db
@@ -118,7 +113,7 @@ fn by_day(
     for partition in 0..PARTITIONS {
         let mut lasts = vec![None; tally.form_count(partition)];
         tally.rows(partition, &Stream::ALL, |row| {
-            lasts[row.form.ordinal()] = lasts[row.form.ordinal()].max(day_of(row));
+            lasts[row.form.ordinal()] = lasts[row.form.ordinal()].max(Some(day_of(row)));
         })?;
         let mut ids = vec![FormId::default(); lasts.len()];
         for form in tally.names(partition, |head| lasts[head.id.ordinal()].is_some())?.iter() {
@@ -132,8 +127,8 @@ fn by_day(
             ids[form.head.id.ordinal()] = FormId(add_named(&mut add, values, &texts, &mut next)?);
         }
         tally.try_rows(partition, &Stream::ALL, |row| {
-            let Some(day) = day_of(row) else { return Ok(()) };
-            days.push(day as usize, &Row { form: ids[row.form.ordinal()], ..*row }, &tally.spill)
+            let row = Row { form: ids[row.form.ordinal()], ..*row };
+            days.push(day_of(&row) as usize, &row, &tally.spill)
         })?;
     }
     Ok(days.finish(&tally.spill)?)
@@ -160,13 +155,14 @@ fn add_named(
     Ok(u32::try_from(id).map_err(|_| fail(why))?)
 }
 
-fn pack(
+/// Gives rows the state's ids for their links, and numbers their crawlers. Returns the names of those.
+fn renumber(
     db: &Connection,
     start: Seconds,
-    mut rows: Vec<Row>,
+    rows: &mut [Row],
     links: &mut HashMap<TextId, u32>,
     tally: &Tally,
-) -> Result<Block, Fault> {
+) -> Result<String, Fault> {
     if links.len() > MAX_REMEMBERED {
         links.clear();
     }
@@ -185,7 +181,7 @@ fn pack(
     };
     let crawlers =
         Vec::from_iter(BTreeSet::from_iter(rows.iter().map(|row| row.crawler.claimed())));
-    for row in &mut rows {
+    for row in rows {
         row.referrer = TextId(link(row.referrer)?);
         if row.location() != TextId::NONE {
             row.reply = link(row.location())?;
@@ -193,11 +189,7 @@ fn pack(
         let place = Crawler(crawlers.partition_point(|it| *it < row.crawler.claimed()) as u8);
         row.crawler = if row.crawler.is_verified() { place.verified() } else { place };
     }
-    // A client's requests come together, and so take little room.
-    rows.sort_unstable_by_key(|row| (row.time, row.client, row.line));
-    let crawlers = Vec::from_iter(crawlers.iter().map(|crawler| crawler.name())).join(" ");
-    let data = block::pack(&rows).map_err(|error| fail(format!("cannot pack rows: {error}")))?;
-    Ok(Block { start, of_how_many: 1, rows, crawlers, data })
+    Ok(Vec::from_iter(crawlers.iter().map(|crawler| crawler.name())).join(" "))
 }
 
 fn add_hits(db: &Connection, start: Seconds, rows: &[Row]) -> rusqlite::Result<()> {

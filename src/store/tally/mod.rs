@@ -40,7 +40,7 @@ pub use hosts::Origin;
 pub use hosts::{HostId, OriginId};
 pub use outline::{FormSummary, Outline};
 pub use page::{Cell, Form, Link, LinkKind, Page, Sizes};
-pub use periods::Summing;
+pub use periods::{RequestsByDay, Summing};
 pub use read::{Ask, Links, MAX_FORMS};
 pub use referrers::{ASSISTANTS, assistant, is_search_engine, without_www};
 pub use row::{Answers, FormId, Marks, Row, Stream};

@@ -3,12 +3,16 @@
 //!
 //! A URL with a query that was asked for just once, such as a search, stays only in the totals.
 //! Failures, redirects and crawlers' requests stay as they are, since findings are made of them.
+//!
+//! All that is decided for each short period by itself, and a long one only joins their sums. So it
+//! comes out the same from requests as from the sums that earlier nights have stored.
 
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::forms::Subject;
 use super::hosts::{HostId, OriginId};
+use super::periods::SHORT;
 use super::read::by_page;
 use super::referrers::assistant;
 use super::row::{FormId, Marks, Row, Stream};
@@ -43,22 +47,54 @@ struct Summer<'a> {
     referrers: HashMap<TextId, (HostId, bool)>,
 }
 
+/// A short period, counted from 1970.
+type Short = i64;
+
 /// What one partition comes to.
 #[derive(Default)]
 struct PartitionSums {
     /// By ordinal.
     forms: Vec<FormInfo>,
-    /// The pages that had a 404 in a period. Their days stay apart, to show when they broke.
-    troubled: HashSet<(u32, usize)>,
-    /// Of the pages with a query, whether they had a landing or several requests in a period.
-    matters: HashMap<(u32, usize), bool>,
-    hits: Sums,
-    /// By file and period: the pages that loaded it, until there are too many.
-    loaders: HashMap<(FormId, usize), SmallVec<[TextId; 2]>>,
+    /// The pages that had a 404. Their days stay apart, to show when they broke.
+    troubled: HashSet<(u32, Short)>,
+    /// Of the pages with a query, whether they had a landing or several requests.
+    matters: HashMap<(u32, Short), bool>,
+    short: Sums,
+    /// By file: the pages that loaded it, until there are too many.
+    loaders: HashMap<(FormId, Short), SmallVec<[TextId; 2]>>,
+}
+
+impl PartitionSums {
+    /// `row` as a part of the sum of a period that starts on `first_day`, and that sum's class.
+    #[inline(always)]
+    fn in_sum(&self, row: Row, first_day: i64) -> (Class, Row) {
+        let page = self.forms[row.form.ordinal()].page;
+        // A form that nobody has sent for some weeks is no longer in use, so posts keep their days too.
+        let keeps_days = row.marks.has(Marks::POST) || self.troubled.contains(&(page, short(&row)));
+        let start = if keeps_days { row.day() } else { first_day };
+        let row = Row { line: (row.day() - start) as u8, ..row };
+        (Class::of(&row, row.form.0, start as u32, row.size().min(1)), row)
+    }
+
+    #[inline(always)]
+    fn add_hits(&mut self, row: Row) {
+        let (class, row) = self.in_sum(row, short(&row) * SHORT);
+        self.short.add(class, row);
+    }
+}
+
+fn short(row: &Row) -> Short {
+    row.day() / SHORT
+}
+
+/// Whether it is a person's request for a URL, and was served.
+fn is_summable(row: &Row) -> bool {
+    let is_success = (200..300).contains(&row.status) || row.answer() == Answer::Live;
+    is_success && row.crawler == Crawler::NONE && row.marks.has(Marks::HIT)
 }
 
 impl Tally {
-    /// `periods` are in order, and hold no sums yet. Redirects must have been followed.
+    /// `periods` are in order. Redirects must have been followed.
     pub fn sum_up(&mut self, periods: &[Window]) -> Result<()> {
         if periods.is_empty() {
             return Ok(());
@@ -99,9 +135,9 @@ impl Tally {
 }
 
 impl Summer<'_> {
-    fn period_of(&self, row: &Row) -> Option<usize> {
+    fn period_of(&self, row: &Row) -> Option<Window> {
         let at = self.periods.partition_point(|period| period.until <= row.time());
-        self.periods.get(at).filter(|period| period.since <= row.time()).map(|_| at)
+        self.periods.get(at).filter(|period| period.since <= row.time()).copied()
     }
 
     fn sum_up(&mut self, partition: usize) -> Result<()> {
@@ -120,24 +156,32 @@ impl Summer<'_> {
             }
         }
         tally.rows(partition, &[Stream::Pages, Stream::Failures, Stream::Others], |row| {
-            let Some(period) = self.period_of(row).filter(|_| !row.form.is_file()) else { return };
+            if row.form.is_file() || self.period_of(row).is_none() {
+                return;
+            }
             let FormInfo { page, has_query, .. } = part.forms[row.form.ordinal()];
             if row.answer() == Answer::Gone {
-                part.troubled.insert((page, period));
+                part.troubled.insert((page, short(row)));
             }
             if has_query {
                 part.matters
-                    .entry((page, period))
+                    .entry((page, short(row)))
                     .and_modify(|it| *it = true)
                     .or_insert(row.is_landing());
             }
         })?;
         tally.try_rows(partition, &Stream::ALL, |row| self.add(*row, &mut part))?;
-        for row in part.hits.0.values().flat_map(|sum| sum.rows()) {
+        let mut joined = Sums::default();
+        for row in std::mem::take(&mut part.short).into_rows() {
+            let start = self.period_of(&row).map_or(row.time(), |period| period.since);
+            let (class, row) = part.in_sum(row, day(start));
+            joined.add(class, row);
+        }
+        for row in joined.into_rows() {
             self.writer.push(part.forms[row.form.ordinal()].origin, row, 0)?;
         }
-        for (&(form, period), pages) in part.loaders.iter().filter(|it| it.1.len() <= MAX_LOADERS) {
-            let (time, marks) = (Row::clock(self.periods[period].since), SUMMED | Marks::LOADED);
+        for (&(form, short), pages) in part.loaders.iter().filter(|it| it.1.len() <= MAX_LOADERS) {
+            let (time, marks) = (Row::clock(short * SHORT * DAY), SUMMED | Marks::LOADED);
             for &referrer in pages {
                 let row = Row { form, time, referrer, status: 200, marks, ..Row::default() };
                 self.writer.push(part.forms[form.ordinal()].origin, row, 0)?;
@@ -149,36 +193,32 @@ impl Summer<'_> {
     #[inline(always)]
     fn add(&mut self, mut row: Row, part: &mut PartitionSums) -> Result<()> {
         let FormInfo { form, origin, page, has_query } = part.forms[row.form.ordinal()];
-        let period = self.period_of(&row).filter(|_| !row.marks.has(Marks::CLOSED));
         row.form = form;
+        let (is_old, is_closed) = (self.period_of(&row).is_some(), row.marks.has(Marks::CLOSED));
         let needs_referrer =
-            row.marks.has(Marks::NAMES_HOST) || period.is_some() && !form.is_file();
+            row.marks.has(Marks::NAMES_HOST) || is_old && !is_closed && !form.is_file();
         let (host, is_assistant) =
             if needs_referrer { self.referrer(row.referrer)? } else { (0, false) };
-        let Some(period) = period else { return self.writer.push(origin, row, host) };
+        if is_old && row.marks.has(Marks::SUM) && is_summable(&row) {
+            part.add_hits(row);
+            return Ok(());
+        } else if !is_old || is_closed {
+            return self.writer.push(origin, row, host);
+        }
         let is_proven = row.marks.has(Marks::SEARCHED) || self.tally.totals.visits.has(&row);
         row.marks = row.marks | Marks::CLOSED | Marks::PROVEN.when(is_proven);
-        let is_success = (200..300).contains(&row.status) || row.answer() == Answer::Live;
-        let is_ordinary = row.crawler == Crawler::NONE
-            && !is_assistant
-            && !row.marks.has(Marks::TAGGED_BY_CHATGPT);
-        if !(is_success && is_ordinary && row.marks.has(Marks::HIT)) {
+        if !is_summable(&row) || is_assistant || row.marks.has(Marks::TAGGED_BY_CHATGPT) {
             return self.writer.push(origin, row, host);
         }
         self.add_to_totals(row, origin, host);
-        if has_query && part.matters.get(&(page, period)) == Some(&false) {
+        if has_query && part.matters.get(&(page, short(&row))) == Some(&false) {
             return Ok(());
         }
         if row.marks.has(Marks::LOADED) {
-            self.add_loader(row.referrer, part.loaders.entry((form, period)).or_default())?;
+            self.add_loader(row.referrer, part.loaders.entry((form, short(&row))).or_default())?;
         }
-        // A form that nobody has sent for some weeks is no longer in use, so posts keep their days too.
-        let keeps_days = row.marks.has(Marks::POST) || part.troubled.contains(&(page, period));
-        let start = if keeps_days { row.day() } else { day(self.periods[period].since) };
         let kept = Marks::HIT | Marks::POST | Marks::LINKED | Marks::SEARCHED | Marks::PROVEN;
-        let (marks, line) = (row.marks.only(kept) | SUMMED, (row.day() - start) as u8);
-        let row = Row { marks, line, referrer: TextId::NONE, ..row };
-        part.hits.add(Class::of(&row, form.0, start as u32, row.size().min(1)), row);
+        part.add_hits(Row { marks: row.marks.only(kept) | SUMMED, referrer: TextId::NONE, ..row });
         Ok(())
     }
 

@@ -79,6 +79,10 @@ impl Sums {
         );
     }
 
+    pub fn into_rows(self) -> impl Iterator<Item = Row> {
+        self.0.into_values().flat_map(Sum::rows)
+    }
+
     pub fn merge(&mut self, other: Sums) {
         other.0.into_iter().for_each(|(class, sum)| self.add_sum(class, sum));
     }
