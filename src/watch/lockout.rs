@@ -6,12 +6,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::arrivals::Arrival;
+use super::browsers::Browsers;
 use super::incident::{Alert, FRESH};
 use super::page::{Trouble, WatchedPage};
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, SEVERAL};
 use crate::lists::crawlers::{Crawler, Purpose};
 use crate::model::{Answer, Seconds};
-use crate::store::tally::{Client, Marks};
+use crate::store::tally::Marks;
 use crate::url::normalize::Address;
 use crate::url::normalize::parts::path_of;
 
@@ -78,9 +79,7 @@ pub struct Run {
     pages: BTreeMap<String, u64>,
     refused: BTreeSet<u64>,
     served: BTreeSet<u64>,
-    first_refused: Option<Client>,
-    /// More than one browser was refused, or the log does not name clients.
-    is_shared: bool,
+    refused_browsers: Browsers,
 }
 
 pub enum Turn {
@@ -129,8 +128,7 @@ impl Run {
         (self.last, self.faults) = (row.time(), self.faults + 1);
         *self.statuses.entry(row.status).or_default() += 1;
         self.refused.extend((self.refused.len() < MAX_KEPT).then_some(who));
-        let first_refused = *self.first_refused.get_or_insert(row.client);
-        self.is_shared |= first_refused != row.client || row.client == Client::NONE;
+        self.refused_browsers = self.refused_browsers.and(Browsers::of(row.client));
         if self.pages.len() < MAX_KEPT {
             *self.pages.entry(arrival.name.url().to_owned()).or_default() += 1;
         }
@@ -138,7 +136,7 @@ impl Run {
         let is_old = self.began.is_some_and(|began| self.last - began > FRESH);
         let is_news = !(is_of_crawler && is_old && self.faults > 2 * HANDFUL);
         let is_enough = is_news
-            && (is_of_crawler || self.is_shared)
+            && (is_of_crawler || self.refused_browsers.are_of_several_people())
             && self.last - self.first >= MIN_LENGTH
             && self.pages.len() >= MIN_ALIKE
             && self.refused.len() as u64 >= HANDFUL;

@@ -2,6 +2,7 @@
 //! new failures may be worth an alert. All of it goes by the logs' own clock.
 
 mod arrivals;
+mod browsers;
 mod incident;
 mod lockout;
 mod page;

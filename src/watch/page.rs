@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::browsers::Browsers;
 use crate::judge::proof::builds::{code_stem, may_be_renamed};
 use crate::judge::proof::enough::{HANDFUL, MANY};
 use crate::lists::crawlers::Crawler;
@@ -55,6 +56,7 @@ pub struct Failure {
     pub status: u16,
     pub first: Seconds,
     pub last: Seconds,
+    pub browsers: Browsers,
     /// When the page was first seen to be fine after that.
     pub mended: Option<Seconds>,
 }
@@ -203,15 +205,18 @@ impl WatchedPage {
             let goes_on = |it: &Failure| {
                 it.trouble == trouble && (self.last_live <= Some(it.last) || is_stray(it))
             };
-            let (first, last) =
-                self.failure.filter(goes_on).map_or((time, time), |it| (it.first, it.last));
-            self.failure = Some(Failure {
-                trouble,
-                status: row.status,
-                first,
-                last: last.max(time),
-                mended: None,
-            });
+            let browsers = match row.crawler {
+                Crawler::NONE => Browsers::of(row.client),
+                _ => Browsers::default(),
+            };
+            let (status, first, last) = (row.status, time, time);
+            let new = Failure { trouble, status, first, last, browsers, mended: None };
+            self.failure = Some(self.failure.filter(goes_on).map_or(new, |old| Failure {
+                first: old.first,
+                last: old.last.max(time),
+                browsers: old.browsers.and(browsers),
+                ..new
+            }));
         }
         let fine_at = self.fine_at();
         self.failure.iter_mut().for_each(|it| it.mended = it.mended.or(fine_at));

@@ -6,6 +6,7 @@ use std::ops::Range;
 use hashbrown::{HashMap, HashSet};
 
 use super::arrivals::{Arrival, Texts};
+use super::browsers::Browsers;
 use super::incident::{Alert, CALM, FRESH, Incident, Incidents, Recovery};
 use super::lockout::{self, Run, TROUBLES, Turn};
 use super::page::{Change, Trouble, WatchedPage};
@@ -344,17 +345,17 @@ fn start_of_backlog(tally: &Tally) -> Seconds {
     too_early.map_or(0, |(_, (start, _))| start + HOUR)
 }
 
-/// The findings will count no more. Behind a proxy, one address is many visitors, unless all its
-/// requests come from one browser.
+/// The findings will count no more. Behind a proxy, one address is many visitors.
 fn most_visitors(pages: &[&WatchedPage]) -> u64 {
-    let met = Vec::from_iter(pages.iter().flat_map(|page| page.clients()));
-    if met.iter().all(|&(client, _)| client != Client::NONE && client == met[0].0) {
-        return 1;
-    }
+    let failures = pages.iter().filter_map(|page| page.failure);
+    let browsers = failures.fold(Browsers::default(), |all, it| all.and(it.browsers));
     let mut hits = HashMap::<Client, u64>::new();
-    met.iter().for_each(|(client, n)| *hits.entry(client.address()).or_default() += n);
+    for (client, own) in pages.iter().flat_map(|page| page.clients()) {
+        *hits.entry(client.address()).or_default() += own;
+    }
     let count = |(client, hits): (Client, u64)| {
-        if client == Client::NONE || hits >= MANY { hits } else { 1 }
+        let may_be_proxy = hits >= MANY && browsers.are_of_several_people();
+        if client == Client::NONE || may_be_proxy { hits } else { 1 }
     };
     hits.into_iter().map(count).sum()
 }

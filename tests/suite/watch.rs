@@ -492,8 +492,8 @@ fn behind_a_proxy_one_address_is_many_visitors() {
 }
 
 #[test]
-fn behind_a_proxy_one_browser_that_reloads_is_no_alert() {
-    for (status, browsers, expected) in [(500, 1, 0), (500, 3, 1), (403, 1, 0), (403, 3, 1)] {
+fn at_one_address_a_person_with_two_browsers_is_no_alert() {
+    for (status, browsers, expected) in [(500, 2, 0), (500, 3, 1), (403, 2, 0), (403, 3, 1)] {
         let hits = [busy(0..900, 1, 0..20, 200), busy(900..1100, 2, 0..5, status)].concat();
         let proxied = |hit: Hit| Hit {
             client: "10.0.0.5".into(),
