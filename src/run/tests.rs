@@ -1,6 +1,7 @@
 //! One answer, whatever the chunks, the threads, the nights and the stored sums.
 
 use crate::memory::Memory;
+use crate::report::Story;
 use crate::report::json::{self, write_report};
 use crate::run::config::Config;
 use crate::run::{Need, Session, Settings};
@@ -137,6 +138,22 @@ fn sums_keep_the_totals_the_dead_pages_and_their_successors() {
             assert!(!exact[key].is_null(), "{key}");
             assert_eq!(summed[key], exact[key], "{key}");
         }
+    }
+}
+
+#[test]
+fn sums_keep_the_rate_of_search_visits_before_a_break() {
+    for seed in 1..4 {
+        let folder = Folder::new();
+        let logs = Vec::from_iter(write_logs(&folder, seed).iter().map(|name| folder.path(name)));
+        let [summed, exact] = [ALWAYS, Summing::NEVER].map(|summing| {
+            let adjust = |it: &mut Settings| (it.summing, it.need) = (summing, Need::Page);
+            match open(Config::default(), &logs, adjust).report.story {
+                Some(Story::OfLogs(progress)) => progress.landings.before.unwrap(),
+                _ => panic!("pages have broken"),
+            }
+        });
+        assert!((summed / exact - 1.0).abs() < 0.2, "{summed} a day, and not {exact}");
     }
 }
 

@@ -79,10 +79,9 @@ fn landings(findings: &Symptoms, scope: &Scope) -> Result<Landings> {
             let landed = |cell: &Cell| Demand::of([cell].into_iter(), site, scope).landings;
             let with = |answer| page.cells().filter(move |cell| cell.answer() == answer);
             let a_day = |days: Range<i64>| {
-                let within = with(Answer::Live).filter(|cell| days.contains(&day(cell.first)));
-                (!days.is_empty()).then(|| {
-                    within.map(landed).sum::<u64>() as f64 / (days.end - days.start) as f64
-                })
+                let within = |cell| landed(cell) as f64 * share_within(cell, &days);
+                let length = (days.end - days.start) as f64;
+                (!days.is_empty()).then(|| with(Answer::Live).map(within).sum::<f64>() / length)
             };
             let before = a_day(whole_days.start.max(broke - DAYS_BEFORE)..broke);
             let after = a_day((broke + 1).max(whole_days.end - DAYS_AFTER)..whole_days.end);
@@ -98,4 +97,11 @@ fn landings(findings: &Symptoms, scope: &Scope) -> Result<Landings> {
         after: rates().map(|it| it.1).reduce(|a, b| a + b),
         lost: pages.iter().map(|page| page.1).sum(),
     })
+}
+
+/// A cell has one day, unless it is a sum. That is taken as evenly spread.
+fn share_within(cell: &Cell, days: &Range<i64>) -> f64 {
+    let own = day(cell.first)..day(cell.last) + 1;
+    let shared = own.end.min(days.end) - own.start.max(days.start);
+    shared.max(0) as f64 / (own.end - own.start) as f64
 }
