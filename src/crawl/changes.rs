@@ -39,6 +39,10 @@ pub(super) struct Places(HashMap<String, HashMap<(Crawler, u16), [u64; 2]>>);
 /// A section, a crawler and a status, with their hits.
 type Cell = ([String; 3], [u64; 2]);
 const WAYS: [By; 3] = [By::Section, By::Crawler, By::Answer];
+/// Their places in a cell, and in `WAYS`.
+const SECTION: usize = 0;
+const CRAWLER: usize = 1;
+const ANSWER: usize = 2;
 
 impl Places {
     pub fn add(&mut self, urls: Urls, periods: &Periods, sites: &Sites) {
@@ -76,34 +80,23 @@ impl Places {
             let large = sums(cells.iter(), way, periods)
                 .into_iter()
                 .filter(|(key, hits)| is_large(*hits) && *key != "200");
-            let change = |(key, hits): (&str, _)| {
-                let rates = periods.rates(hits);
-                let parts = |other: usize| {
-                    let sums = sums(
-                        cells.iter().filter(|cell| other != way && cell.0[way] == key),
-                        other,
-                        periods,
-                    );
-                    let parts = sums
-                        .into_iter()
-                        .map(|(name, hits)| (name.to_owned(), growth(hits, periods)));
-                    parts
-                        .filter(|(_, own)| own / (rates[1] - rates[0]) >= MIN_PART)
-                        .take(MAX_PARTS)
-                        .collect()
-                };
-                Change {
-                    by: WAYS[way],
-                    key: key.to_owned(),
-                    rates,
-                    sections: parts(0),
-                    crawlers: parts(1),
-                }
-            };
-            Vec::from_iter(large.take(MAX_CHANGES).map(change))
+            let describe = |(key, hits)| change(way, key, hits, &cells, periods);
+            Vec::from_iter(large.take(MAX_CHANGES).map(describe))
         };
-        [1, 2, 0].into_iter().flat_map(of_way).collect()
+        [CRAWLER, ANSWER, SECTION].into_iter().flat_map(of_way).collect()
     }
+}
+
+/// The change of `key`, with the sections and the crawlers that have most of it.
+fn change(way: usize, key: &str, hits: [u64; 2], cells: &[Cell], periods: &Periods) -> Change {
+    let parts = |other: usize| {
+        let own = cells.iter().filter(|cell| other != way && cell.0[way] == key);
+        let parts = sums(own, other, periods).into_iter();
+        let parts = parts.map(|(name, own)| (name.to_owned(), growth(own, periods)));
+        parts.filter(|(_, own)| own / growth(hits, periods) >= MIN_PART).take(MAX_PARTS).collect()
+    };
+    let (key, rates) = (key.to_owned(), periods.rates(hits));
+    Change { by: WAYS[way], key, rates, sections: parts(SECTION), crawlers: parts(CRAWLER) }
 }
 
 fn growth(hits: [u64; 2], periods: &Periods) -> f64 {

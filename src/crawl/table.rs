@@ -64,11 +64,10 @@ pub struct Counts {
 
 pub(super) fn outcome(row: &Row) -> usize {
     match row.answer() {
-        _ if (200..300).contains(&row.status) => 0,
-        Answer::Live => 0,
+        _ if row.is_success() => 0,
         Answer::Moved | Answer::Temporary => 1,
         Answer::Gone => 2,
-        Answer::Forbidden | Answer::Other => 3,
+        _ => 3,
     }
 }
 

@@ -4,7 +4,7 @@ use super::chart::Chart;
 use super::terminal::Ink;
 use crate::judge::proof::series::Series;
 use crate::judge::proof::sites::Totals;
-use crate::model::Seconds;
+use crate::model::{Seconds, Time};
 use crate::url::mask::shortened;
 
 /// A longer text is cut; JSON and CSV have all of it.
@@ -147,10 +147,11 @@ impl Document {
 
 /// The site and the dates. `name` is what the user calls the site.
 pub fn about(input: &Totals, name: Option<&str>) -> String {
-    let dates = input
-        .first
-        .zip(input.last)
-        .map(|(first, last)| format!("{} to {}, UTC", first.date(), last.date()));
+    let dates = input.first.zip(input.last).map(dates);
     let site = name.or(input.site.as_deref()).map(masked);
     Vec::from_iter(site.into_iter().chain(dates)).join(" · ")
+}
+
+pub fn dates((first, last): (Time, Time)) -> String {
+    format!("{} to {}, UTC", first.date(), last.date())
 }

@@ -7,7 +7,7 @@ use askama::Template;
 use serde::Serialize;
 
 use super::Contents;
-use super::document::{Document, Item, Part};
+use super::document::{Document, Item, Part, dates};
 use super::html::text;
 use super::wording::fixes;
 use crate::model::Time;
@@ -82,13 +82,7 @@ impl Line {
     }
 
     fn scope(&self) -> Option<String> {
-        let (first, last) = self.period?;
-        Some(format!(
-            "{} to {}, UTC: {}",
-            first.date(),
-            last.date(),
-            count(self.requests, "request")
-        ))
+        Some(format!("{}: {}", dates(self.period?), count(self.requests, "request")))
     }
 
     /// What stands under its summary.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::arrivals::Arrival;
 use super::browsers::Browsers;
 use super::incident::{Alert, FRESH};
-use super::page::{Trouble, WatchedPage};
+use super::page::Trouble;
 use crate::judge::proof::enough::{HANDFUL, MIN_ALIKE, SEVERAL};
 use crate::lists::crawlers::{Crawler, Purpose};
 use crate::model::{Answer, Seconds};
@@ -21,6 +21,8 @@ const MIN_LENGTH: Seconds = 30;
 /// A run ends with a longer pause. Crawlers come more slowly than visitors, and slow down when refused.
 const MAX_PAUSE: Seconds = 2 * 60;
 const MAX_CRAWLER_PAUSE: Seconds = 15 * 60;
+/// A crawler that was first refused hours ago, and more often than this since, is no news.
+const MAX_OLD_FAULTS: u64 = 2 * HANDFUL;
 /// No more of a run's pages, or of its clients, are remembered.
 const MAX_KEPT: usize = 1000;
 const MAX_URLS: usize = 20;
@@ -88,21 +90,19 @@ pub enum Turn {
 }
 
 impl Run {
-    /// `is_told` if its alert is open.
+    /// `is_proxied` if all who got its page had one address, and `is_told` if its alert is open.
     pub fn add(
         &mut self,
         trouble: Trouble,
         met: Met,
         arrival: &Arrival,
-        page: Option<&WatchedPage>,
+        is_proxied: bool,
         is_told: bool,
     ) -> Option<Turn> {
         let (row, is_of_crawler) = (&arrival.request.row, trouble == Trouble::CrawlerRefused);
         // A crawler, or a proxy, counts with each request.
         let client = row.client.address();
-        let is_many =
-            is_of_crawler || page.is_some_and(|it| it.has_worked && !it.has_many_addresses);
-        let who = if is_many {
+        let who = if is_of_crawler || is_proxied {
             u64::from(row.time) << 32 | u64::from(row.form.0)
         } else {
             client.number() as u64
@@ -134,7 +134,7 @@ impl Run {
         }
         // A crawler that has long been refused may be unwanted, and the report tells of it.
         let is_old = self.began.is_some_and(|began| self.last - began > FRESH);
-        let is_news = !(is_of_crawler && is_old && self.faults > 2 * HANDFUL);
+        let is_news = !(is_of_crawler && is_old && self.faults > MAX_OLD_FAULTS);
         let is_enough = is_news
             && (is_of_crawler || self.refused_browsers.are_of_several_people())
             && self.last - self.first >= MIN_LENGTH

@@ -291,7 +291,7 @@ impl WatchedPage {
     /// Those who may be people, and have met its failure. Each nameless request counts.
     pub fn clients(&self) -> impl Iterator<Item = (Client, u64)> {
         let met = self.forms.iter().flat_map(|form| self.failed(form));
-        met.filter(|row| row.crawler == Crawler::NONE).map(|row| (row.client, row.hits()))
+        met.filter(|row| row.crawler == Crawler::NONE).map(|row| (row.client.address(), row.hits()))
     }
 
     /// The shortest form that has met its failure.

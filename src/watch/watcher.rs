@@ -147,10 +147,10 @@ impl Watcher {
     fn add_to_runs(&mut self, arrival: &Arrival) {
         let (site, time) = (arrival.site, arrival.request.row.time());
         let crawler = arrival.request.row.crawler.claimed();
-        let id = self.recent.id(site, arrival.name.key());
+        let page = self.recent.find(site, arrival.name.key());
+        let has_worked = page.is_some_and(|page| page.has_worked);
+        let is_proxied = page.is_some_and(|page| page.has_worked && !page.has_many_addresses);
         for trouble in TROUBLES {
-            let page = self.recent.get(id);
-            let has_worked = page.is_some_and(|page| page.has_worked);
             let Some(met) = lockout::met(trouble, arrival, has_worked) else { continue };
             let is_own = |it: &Incident| {
                 (it.alert.trouble, &*it.alert.site, &*it.alert.crawler)
@@ -158,7 +158,7 @@ impl Watcher {
             };
             let run = self.runs.entry_ref(site).or_default().entry((trouble, crawler)).or_default();
             let told = self.incidents.open.iter().position(is_own);
-            match (run.add(trouble, met, arrival, page, told.is_some()), told) {
+            match (run.add(trouble, met, arrival, is_proxied, told.is_some()), told) {
                 (Some(Turn::Begins(alert)), _) => self.begin(alert, Vec::new()),
                 (Some(Turn::Ends), Some(at)) => {
                     self.alerts.push(self.incidents.open.remove(at).end(time, 0))
@@ -351,7 +351,7 @@ fn most_visitors(pages: &[&WatchedPage]) -> u64 {
     let browsers = failures.fold(Browsers::default(), |all, it| all.and(it.browsers));
     let mut hits = HashMap::<Client, u64>::new();
     for (client, own) in pages.iter().flat_map(|page| page.clients()) {
-        *hits.entry(client.address()).or_default() += own;
+        *hits.entry(client).or_default() += own;
     }
     let count = |(client, hits): (Client, u64)| {
         let may_be_proxy = hits >= MANY && browsers.are_of_several_people();

@@ -59,6 +59,7 @@ struct PartitionSums {
     troubled: HashSet<(u32, Short)>,
     /// Of the pages with a query, whether they had a landing or several requests.
     matters: HashMap<(u32, Short), bool>,
+    /// The hits of each short period, before they are joined.
     short: Sums,
     /// By file: the pages that loaded it, until there are too many.
     loaders: HashMap<(FormId, Short), SmallVec<[TextId; 2]>>,
@@ -89,8 +90,7 @@ fn short(row: &Row) -> Short {
 
 /// Whether it is a person's request for a URL, and was served.
 fn is_summable(row: &Row) -> bool {
-    let is_success = (200..300).contains(&row.status) || row.answer() == Answer::Live;
-    is_success && row.crawler == Crawler::NONE && row.marks.has(Marks::HIT)
+    row.is_success() && row.crawler == Crawler::NONE && row.marks.has(Marks::HIT)
 }
 
 impl Tally {

@@ -70,6 +70,12 @@ impl Row {
         Answer::of(self.status)
     }
 
+    /// Whether it was answered with a 2xx, or with a 304.
+    #[inline(always)]
+    pub fn is_success(&self) -> bool {
+        self.answer() == Answer::Live || (200..300).contains(&self.status)
+    }
+
     /// Whether it is a visit from a search engine.
     #[inline(always)]
     pub fn is_landing(&self) -> bool {

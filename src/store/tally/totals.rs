@@ -60,7 +60,7 @@ impl Hour {
         } else if client.is_network() {
             self.networks += hits;
         }
-        if row.answer() == Answer::Live || (200..300).contains(&row.status) {
+        if row.is_success() {
             self.last_success = Some(self.last_success.unwrap_or(0).max(row.time()));
             if row.answer() == Answer::Live
                 && row.crawler == Crawler::NONE

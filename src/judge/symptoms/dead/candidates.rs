@@ -64,13 +64,15 @@ impl Candidates {
             scope.sites.is_search(cell.crawler) || cell.requests.iter().any(is_visit)
         };
         // Nothing can bear out a guess that has so few hits, unless its path has many such queries.
-        let is_rare_guess = page.cells().map(|cell| cell.hits).sum::<u64>() < SEVERAL
-            && !page.key.contains('?')
-            && known.is_guess(page.key);
+        let is_rare_guess = || {
+            page.cells().map(|cell| cell.hits).sum::<u64>() < SEVERAL
+                && !page.key.contains('?')
+                && known.is_guess(page.key)
+        };
         let is_probe = || {
-            is_rare_guess
-                || page.forms.iter().all(|form| form.links.is_empty() && !has(form, Answer::Moved))
-                    && !page.cells().any(may_be_wanted)
+            page.forms.iter().all(|form| form.links.is_empty() && !has(form, Answer::Moved))
+                && !page.cells().any(may_be_wanted)
+                || is_rare_guess()
                 || known.is_no_page(page.key)
                 || is_of_an_api(page, scope)
         };
