@@ -32,7 +32,8 @@ pub struct Writer<'a> {
     forms: Vec<[RecordsWriter<Head>; 2]>,
     /// For each partition, the page that has had more forms than all others together, and its lead.
     leaders: [(PageId, usize); PARTITIONS],
-    max_forms: usize,
+    /// `None` while a form is added that has no limit, and does not count towards one.
+    max_forms: Option<usize>,
     /// Where the requests count that there is no room for.
     others: Option<(OriginId, FormId)>,
     staged: Vec<Staged>,
@@ -63,7 +64,7 @@ impl<'a> Writer<'a> {
             piece_size,
             forms: (0..PARTITIONS).map(|_| Default::default()).collect(),
             leaders: [Default::default(); PARTITIONS],
-            max_forms: tally.worker_memory.room(Use::FormsOfAPage),
+            max_forms: Some(tally.worker_memory.room(Use::FormsOfAPage)),
             others: None,
             staged: Vec::with_capacity(STAGED),
             answers: vec![Vec::new(); PARTITIONS],
@@ -109,13 +110,15 @@ impl<'a> Writer<'a> {
         let site = self.origin.as_ref().map_or("", |(_, origin)| origin.site(&tally.rules));
         let key = tally.rules.key_in(&url, &mut self.room);
         let page = tally.page_id(subject, site, key);
-        let (leader, lead) = &mut self.leaders[page.partition()];
-        if *lead == 0 {
-            *leader = page;
-        } else if *leader == page && *lead >= self.max_forms {
-            return Ok(None);
+        if let Some(max_forms) = self.max_forms {
+            let (leader, lead) = &mut self.leaders[page.partition()];
+            if *lead == 0 {
+                *leader = page;
+            } else if *leader == page && *lead >= max_forms {
+                return Ok(None);
+            }
+            *lead = if *leader == page { *lead + 1 } else { *lead - 1 };
         }
-        *lead = if *leader == page { *lead + 1 } else { *lead - 1 };
         let ordinal = tally.form_counts[page.partition()].fetch_add(1, Ordering::Relaxed);
         let id = FormId::new(page.partition(), ordinal, tally.rules.is_static_target(&url))
             .ok_or_else(|| {
@@ -130,7 +133,7 @@ impl<'a> Writer<'a> {
 
     /// The same with no limit.
     pub fn form(&mut self, origin: OriginId, subject: Subject, url: &[u8]) -> Result<FormId> {
-        let limit = std::mem::replace(&mut self.max_forms, usize::MAX);
+        let limit = self.max_forms.take();
         let form = self.admit_form(origin, subject, url, false);
         self.max_forms = limit;
         form.map(Option::unwrap_or_default)
